@@ -23,7 +23,7 @@ ifneq ($(TORCH_INDEX),)
 	    echo "Could not install PyTorch from $(TORCH_INDEX). Continuing with PyPI's larger build."
 endif
 	$(INSTALL) --editable '.[dev]'
-	$(BIN)/python -m compileall -q autograder student_template/neuronkit
+	$(BIN)/python -m compileall -q autograder neuronkit student_template/neuronkit
 	@touch $@
 
 demo: $(READY)

@@ -1,7 +1,7 @@
 """Coverage-guided fuzzing of the cell parser and its error recovery, with atheris.
 
     uv run --no-project --python 3.14 --with atheris --with ipython \\
-        env PYTHONPATH=student_template python benchmarks/fuzz_cells.py -max_total_time=180
+        env PYTHONPATH=. python benchmarks/fuzz_cells.py -max_total_time=180
 
 atheris has no wheel for Python 3.15. Any exception is a finding. So is a statement that recovery
 finds in another form than Python's own parser, and an input that takes over `TIMEOUT_SECONDS`.

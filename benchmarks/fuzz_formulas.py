@@ -1,7 +1,7 @@
 """Coverage-guided fuzzing of the parser for typed mathematics, with atheris.
 
     uv run --no-project --python 3.14 --with atheris --with numpy \\
-        env PYTHONPATH=student_template python benchmarks/fuzz_formulas.py -max_total_time=120
+        env PYTHONPATH=. python benchmarks/fuzz_formulas.py -max_total_time=120
 
 atheris has no wheel for Python 3.15. Any exception other than `ExpressionError` is a finding, and
 so is an input that takes longer than `TIMEOUT_SECONDS`.

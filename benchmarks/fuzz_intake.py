@@ -46,11 +46,11 @@ SEEDS = {
 def fuzz_target(target: str, corpus_directory: str) -> None:
     with atheris.instrument_imports(include=["autograder"]):
         from autograder.analysis.features import normalize_answers
+        from autograder.intake.files import UploadedFile, UploadRejectedError, sanitize_name
+        from autograder.intake.platforms.dispatch import read_download
+        from autograder.intake.platforms.download import group_entries
+        from autograder.intake.selection import select_submission
         from autograder.models import LabInfo, Limits
-        from autograder.platforms.dispatch import read_download
-        from autograder.platforms.download import group_entries
-        from autograder.submissions.files import UploadedFile, UploadRejectedError, sanitize_name
-        from autograder.submissions.selection import select_submission
 
     options: dict[str, Any] = {"manual_questions": ["why"], "manual_blocks": {"why": ["Why?"]}}
     points, answers = {"f": 1.0, "why": 1.0}, {"lab": ["f"]}

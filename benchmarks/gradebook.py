@@ -20,8 +20,8 @@ from autograder.course import samples
 from autograder.course.paths import Course
 from autograder.gradebook.intake import Intake, store_intake
 from autograder.gradebook.store import Gradebook
-from autograder.grading.uploads import store_submissions
-from autograder.submissions.discovery import find_uploads
+from autograder.intake.discovery import find_uploads
+from autograder.services.uploads import store_submissions
 
 LAB = "lab1_neuron"
 TERM_LAB_COUNT = 6

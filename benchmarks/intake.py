@@ -14,9 +14,9 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path, PurePosixPath
 
+from autograder.intake.files import MB, UploadRejectedError, stat_file
+from autograder.intake.selection import select_submission
 from autograder.models import LabInfo, Limits
-from autograder.submissions.files import MB, UploadRejectedError, stat_file
-from autograder.submissions.selection import select_submission
 
 MEMORY_CAP_MB = 500
 SETUP = 'grader, show = neuronkit.start("lab")\n'

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from autograder.gradebook.store import Gradebook
-from autograder.grading.hooks import POST_GRADING_HOOKS
-from autograder.review.app import create_app
-from autograder.review.security import AccessSettings
-from autograder.review.workspace import Workspace
+from autograder.services.hooks import POST_GRADING_HOOKS
+from autograder.web.app import create_app
+from autograder.web.security import AccessSettings
+from autograder.web.workspace import Workspace
 
 REPEAT_COUNT = 5
 LINK_PATTERNS = {

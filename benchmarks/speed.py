@@ -28,11 +28,11 @@ from autograder.backends.client import ServiceClient, grade_jobs
 from autograder.backends.container.image import find_engine
 from autograder.build.files import write_files
 from autograder.course.demo import written_class
+from autograder.intake.files import list_directory
+from autograder.intake.selection import select_submission
 from autograder.judge.bundle import Bundle
 from autograder.judge.protocol import ServiceSettings
 from autograder.models import Job
-from autograder.submissions.files import list_directory
-from autograder.submissions.selection import select_submission
 from benchmarks.harness import (
     NEURONLAB,
     get_class_directory,

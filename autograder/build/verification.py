@@ -10,8 +10,8 @@ from autograder.build.master import Master, MasterQuestion
 from autograder.build.otter_assign import AssignOutput
 from autograder.catalogue import Answer
 from autograder.course.samples import Notebook, encode_notebook, insert_answers
+from autograder.intake.parsing import read_notebook
 from autograder.models import CaseResult, Cell, Job, QuestionResult, Result, Submission
-from autograder.submissions.parsing import read_notebook
 
 Grade = Callable[[list[Job]], dict[str, Result]]
 SOLVED, BLANK = "the solution", "the blank notebook"

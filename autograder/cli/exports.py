@@ -13,7 +13,7 @@ lazy from autograder.course.paths import Course
 lazy from autograder.gradebook.records import GradebookSettings
 lazy from autograder.gradebook.store import Gradebook
 lazy from autograder.gradebook.term import compute_term
-lazy from autograder.platforms.spreadsheet import encode_csv, read_table
+lazy from autograder.intake.platforms.spreadsheet import encode_csv, read_table
 lazy from autograder.reports.exports import write_exports
 lazy from autograder.reports.feedback_archive import write_feedback_archives
 lazy from autograder.reports.tables import TERM_COLUMNS, create_term_table

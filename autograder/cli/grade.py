@@ -31,15 +31,15 @@ lazy from autograder.gradebook.directory import DATABASE_NAME, check_directory
 lazy from autograder.gradebook.intake import Intake, store_intake
 lazy from autograder.gradebook.records import GradebookSettings, Policy
 lazy from autograder.gradebook.store import Gradebook
-lazy from autograder.grading.class_run import grade_class
-lazy from autograder.grading.uploads import recover_format_1_submissions, store_submissions
+lazy from autograder.intake.discovery import find_uploads
+lazy from autograder.intake.platforms.dispatch import read_worksheet
+lazy from autograder.intake.platforms.roster import get_roster_key, read_roster
 lazy from autograder.judge.bundle import Bundle
-lazy from autograder.platforms.dispatch import read_worksheet
-lazy from autograder.platforms.roster import get_roster_key, read_roster
 lazy from autograder.reports.edits import record_score_edits
 lazy from autograder.reports.exports import write_exports
+lazy from autograder.services.class_run import grade_class
+lazy from autograder.services.uploads import recover_format_1_submissions, store_submissions
 lazy from autograder.storage import compute_digest
-lazy from autograder.submissions.discovery import find_uploads
 
 RUN_LOCK_NAME = ".grade.lock"
 

@@ -11,9 +11,9 @@ lazy from waitress.server import create_server
 from autograder.cli.console import print_message
 from autograder.cli.options import get_login_name
 from autograder.errors import UserError
-lazy from autograder.review.app import create_app
-lazy from autograder.review.security import AccessSettings
-lazy from autograder.review.workspace import Workspace
+lazy from autograder.web.app import create_app
+lazy from autograder.web.security import AccessSettings
+lazy from autograder.web.workspace import Workspace
 
 MIN_TOKEN_LENGTH = 16
 TOKEN_VARIABLE = "NEURONLAB_REVIEW_TOKEN"

@@ -10,8 +10,8 @@ from autograder.gradebook.points import format_score
 from autograder.gradebook.records import Row
 from autograder.gradebook.store import has_equal_scores
 from autograder.models import LabInfo
-lazy from autograder.grading.class_run import RunSummary
-lazy from autograder.grading.hooks import SIMILARITY_NAME
+lazy from autograder.services.class_run import RunSummary
+lazy from autograder.services.hooks import SIMILARITY_NAME
 
 MAX_LISTED_STUDENT_COUNT = 40
 WORKSHEET_PLATFORMS = ("moodle", "brightspace", "blackboard")

@@ -25,11 +25,11 @@ from autograder.gradebook.records import (
     GradebookSettings,
     Identity,
 )
+from autograder.intake.files import sanitize_name
+from autograder.intake.platforms import canvas, gradescope, moodle, plain
+from autograder.intake.platforms.spreadsheet import read_table
 from autograder.models import LabInfo, Limits, Result, Submission
-from autograder.platforms import canvas, gradescope, moodle, plain
-from autograder.platforms.spreadsheet import read_table
 from autograder.storage import compute_digest
-from autograder.submissions.files import sanitize_name
 
 if TYPE_CHECKING:
     from autograder.gradebook.store import Gradebook

@@ -6,7 +6,7 @@ from autograder.gradebook.people import normalize_identifier
 from autograder.gradebook.points import parse_points, round_points
 from autograder.gradebook.records import Override, Row, ScoreEdit
 from autograder.gradebook.store import Gradebook
-from autograder.platforms.spreadsheet import read_table
+from autograder.intake.platforms.spreadsheet import read_table
 from autograder.reports.tables import get_question_column
 from autograder.storage import compute_digest
 

@@ -13,10 +13,10 @@ from autograder.gradebook.directory import CLASS_FILE_NAMES, STUDENTS_NAME, get_
 from autograder.gradebook.points import parse_points
 from autograder.gradebook.records import ExportState, GradebookSettings, Row, StudentDetail
 from autograder.gradebook.store import Gradebook
+from autograder.intake.platforms.dispatch import create_gradebooks
+from autograder.intake.platforms.spreadsheet import encode_csv
+from autograder.intake.platforms.worksheet import generate_grades
 from autograder.models import Result
-from autograder.platforms.dispatch import create_gradebooks
-from autograder.platforms.spreadsheet import encode_csv
-from autograder.platforms.worksheet import generate_grades
 from autograder.reports.edits import GRADES_NAME, get_row_scores, record_score_edits
 from autograder.reports.pages import render_feedback_page, render_report_page
 from autograder.reports.results import (

@@ -52,7 +52,7 @@ def test_the_graders_pins_cover_every_import_of_its_entry_points():
     source = (
         "import sys\n"
         "sys.modules.update(dict.fromkeys(sys.argv[1:]))  # an import of these now fails\n"
-        "import autograder.grading.gradescope_upload, autograder.judge.service\n"
+        "import autograder.services.gradescope_upload, autograder.judge.service\n"
         "import autograder.judge.grade\n"
         "import autograder.runner.fork_server, autograder.runner.sandbox.confinement\n"
         "import neuronkit.drawing"

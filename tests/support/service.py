@@ -5,11 +5,11 @@ import shutil
 from pathlib import PurePosixPath
 
 from autograder.backends.client import ServiceClient, grade_jobs
+from autograder.intake.files import UploadedFile
+from autograder.intake.selection import select_submission
 from autograder.judge.bundle import Bundle
 from autograder.judge.protocol import ServiceSettings
 from autograder.models import Job
-from autograder.submissions.files import UploadedFile
-from autograder.submissions.selection import select_submission
 from support import encode_content, map_cells
 
 

@@ -146,6 +146,7 @@ def test_the_blank_notebook_runs_with_only_the_handouts_requirements(
     student_venv, page, tmp_path, lab
 ):
     directory = shutil.copytree(REPOSITORY / "student_template", tmp_path / "anywhere")
+    shutil.copytree(REPOSITORY / "neuronkit", directory / "neuronkit", dirs_exist_ok=True)
     with open_in_jupyterlab(student_venv, directory / f"{lab}.ipynb", page):
         execute_command(page, "notebook:run-all-cells")
         # Execution stops at the first traceback, so output in the last cell shows there was none.

@@ -17,10 +17,10 @@ from autograder.gradebook.people import Person, PersonIndex
 from autograder.gradebook.records import GradebookSettings, Row, Student
 from autograder.gradebook.store import Gradebook
 from autograder.gradebook.term import compute_term
+from autograder.intake.discovery import find_uploads
+from autograder.intake.platforms.dispatch import read_worksheet
+from autograder.intake.platforms.roster import get_roster_key, read_roster
 from autograder.models import LabInfo, Limits
-from autograder.platforms.dispatch import read_worksheet
-from autograder.platforms.roster import get_roster_key, read_roster
-from autograder.submissions.discovery import find_uploads
 from support import write_files
 from support.gradebook import encode_table
 

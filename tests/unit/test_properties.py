@@ -12,10 +12,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from autograder.gradebook.directory import get_directory_name
-from autograder.platforms.spreadsheet import encode_csv
-from autograder.submissions.files import UploadedFile, UploadRejectedError, expand_zips
-from autograder.submissions.parsing import read_notebook
-from autograder.submissions.scripts import read_script
+from autograder.intake.files import UploadedFile, UploadRejectedError, expand_zips
+from autograder.intake.parsing import read_notebook
+from autograder.intake.platforms.spreadsheet import encode_csv
+from autograder.intake.scripts import read_script
 from neuronkit.checks import close
 from support import create_zip
 

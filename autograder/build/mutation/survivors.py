@@ -30,9 +30,9 @@ from autograder.course.samples import (
     load_catalogue,
 )
 from autograder.errors import UserError
+from autograder.intake.parsing import read_notebook
 from autograder.judge.bundle import Bundle
 from autograder.models import Job, LabInfo, Submission
-from autograder.submissions.parsing import read_notebook
 from neuronkit.notebook.figure_proxy import GRADING_FLAG
 
 MAX_EVIDENCE_LENGTH = 400

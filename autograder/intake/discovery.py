@@ -1,0 +1,156 @@
+"""Divide what is under the given paths into uploads, each with the identities that it is from."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PurePosixPath
+
+from msgspec import structs
+
+from autograder.errors import UserError
+from autograder.intake.files import (
+    DIRECTORY_MARKER,
+    UploadedFile,
+    UploadRejectedError,
+    is_ignored_name,
+    list_directory,
+    list_zip,
+    sanitize_name,
+    stat_file,
+)
+from autograder.intake.platforms import plain
+from autograder.intake.platforms.dispatch import read_download
+from autograder.intake.platforms.download import Entries, Upload, group_entries, strip_entry_name
+
+MAX_WRAPPER_DEPTH = 10
+WORK_SUFFIXES = (".ipynb", ".py", ".zip")
+
+
+@dataclass(frozen=True)
+class Discovery:
+    """Every top-level entry of a path is in `uploads` or in `ignored_paths`."""
+
+    uploads: list[Upload] = field(default_factory=list)
+    ignored_paths: list[str] = field(default_factory=list)
+    listed_containers: set[str] = field(default_factory=set)  # those that were listed in full
+
+
+@dataclass(frozen=True)
+class _Listing:
+    container: str
+    entries: Entries
+    ignored_paths: list[str]
+
+
+def find_uploads(
+    paths: list[Path],
+    excluded_directories: Collection[Path] = (),
+    lab_names: Collection[str] = (),
+    *,
+    is_one_student: bool = False,
+) -> Discovery:
+    """With `is_one_student`, each path is one plain upload, whatever its files are named."""
+    # A link to a file is not followed: a shell pattern may have matched it in a student's work.
+    resolved = (p.resolve() if p.is_dir() else p.parent.resolve() / p.name for p in paths)
+    excluded = [directory.resolve() for directory in excluded_directories]
+    discovery = Discovery()
+    single_files: dict[Path, list[UploadedFile]] = defaultdict(list)
+    for path in dict.fromkeys(resolved):
+        listing = _list_path(path, excluded)
+        class_listing = listing and _find_class(listing, path, lab_names, is_one_student)
+        if class_listing and is_one_student:
+            raise UserError(f"--student takes one student's upload, but {path} holds a class.")
+        if class_listing:
+            _add_uploads(discovery, class_listing)
+            discovery.listed_containers.add(class_listing.container)
+        elif path.is_dir():
+            files = (
+                [file for entry in listing.entries.values() for file in entry] if listing else []
+            )
+            name = sanitize_name(path.name)
+            single_files[path.parent] += [f.with_name(name, f.name) for f in files] or [
+                UploadedFile(PurePosixPath(name, DIRECTORY_MARKER), 0, bytes, is_ignored=True)
+            ]
+        else:
+            single_files[path.parent].append(
+                stat_file(path, PurePosixPath(sanitize_name(path.name)))
+            )
+    # Files that a shell pattern took from one download are read together.
+    for parent, files in single_files.items():
+        listing = _Listing(sanitize_name(str(parent)), group_entries(files), [])
+        _add_uploads(discovery, listing, is_one_student=is_one_student)
+    if paths and not discovery.uploads:
+        raise UserError(f"There are no submissions in {', '.join(map(str, paths))}.")
+    unique_uploads = {upload.attempt.source: upload for upload in discovery.uploads}
+    return replace(discovery, uploads=list(unique_uploads.values()))
+
+
+def _list_path(path: Path, excluded: list[Path]) -> _Listing | None:
+    """None unless `path` is a directory or a readable zip."""
+    if path.is_dir():
+        files = list(list_directory(path, excluded))
+        if not files[0].name.parts:
+            raise UserError(f"{path} {files[0].error}.")
+    elif path.suffix.lower() == ".zip" and path.is_file(follow_symlinks=False):
+        try:
+            files = list(list_zip(path.open("rb", buffering=0), path.name))
+        except UploadRejectedError:
+            return None  # it is rejected again, with the cause, as one student's upload
+    else:
+        return None
+    return _create_listing(sanitize_name(str(path)), files, [])
+
+
+def _create_listing(container: str, files: list[UploadedFile], ignored: list[str]) -> _Listing:
+    entries, ignored_paths = {}, list(ignored)
+    for name, entry_files in group_entries(files).items():
+        has_work = any(file.name.suffix.lower() in WORK_SUFFIXES for file in entry_files)
+        is_ignored_file = entry_files[0].is_ignored and len(entry_files[0].name.parts) == 1
+        if not (is_ignored_name(name) or is_ignored_file or (name[0] == "." and not has_work)):
+            entries[name] = entry_files
+        elif name != DIRECTORY_MARKER:
+            ignored_paths.append(f"{container}/{name}")
+    return _Listing(container, entries, ignored_paths)
+
+
+def _find_class(
+    listing: _Listing, path: Path, lab_names: Collection[str], is_one_student: bool
+) -> _Listing | None:
+    """The level of `listing` that has an entry for each student, or None if it is one upload."""
+    inner = listing
+    # Zipping and unzipping wrap a download in directories.
+    for _ in range(MAX_WRAPPER_DEPTH):
+        if (uploads := read_download(inner.entries).uploads) or len(inner.entries) != 1:
+            break
+        ((name, files),) = inner.entries.items()
+        if any(len(file.name.parts) == 1 for file in files):
+            break
+        container = f"{inner.container}/{name}"
+        inner = _create_listing(container, strip_entry_name(files), inner.ignored_paths)
+    if len(uploads) > (1 if is_one_student else 0):
+        return inner
+    if path.is_dir() and not is_one_student:
+        return None if "neuronkit" in listing.entries else listing  # a student's own handout
+    return inner if plain.has_several_students(inner.entries, lab_names) else None
+
+
+def _add_uploads(discovery: Discovery, listing: _Listing, *, is_one_student: bool = False) -> None:
+    download = read_download(listing.entries)
+    is_isolated = len({upload.identities[0].token for upload in download.uploads}) == 1
+    uploads = [
+        replace(upload, attempt=structs.replace(upload.attempt, is_isolated=is_isolated))
+        for upload in ([] if is_one_student else download.uploads)
+    ]
+    # With `is_one_student`, a platform's file name still gives the time and the late mark.
+    platform_attempts = {upload.attempt.source: upload.attempt for upload in download.uploads}
+    for name, files in listing.entries.items():
+        if is_one_student or name not in download.entry_names:
+            upload = plain.create_upload(listing.container, name, files)
+            if attempt := platform_attempts.get(name):
+                upload = replace(upload, attempt=structs.replace(attempt, download_name=""))
+            uploads.append(upload)
+    for upload in uploads:
+        source = str(PurePosixPath(listing.container, upload.attempt.source))
+        attempt = structs.replace(upload.attempt, source=source)
+        discovery.uploads.append(replace(upload, attempt=attempt))
+    discovery.ignored_paths.extend(listing.ignored_paths)
