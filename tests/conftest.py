@@ -50,7 +50,7 @@ def lab1(release):
 
 @pytest.fixture(scope="session")
 def guide_course(shared):
-    """A course with the lab that docs/author.md adds, copied from that page."""
+    """A course with the lab that release 0.2.0's guide adds, which must build unchanged."""
     directory = shared / "guide-course"
     with FileLock(shared / "guide.lock"):
         if not directory.exists():

@@ -12,14 +12,14 @@ from support import FAST_LABS, REPOSITORY, get_visible_text, insert_cells, map_c
 
 SYSTEM = pytest.mark.system
 EVERY_LAB = pytest.mark.parametrize("lab", [*FAST_LABS, pytest.param("lab5_photos", marks=SYSTEM)])
-FIRST_RELEASE_TOTALS = {
+RELEASED_TOTALS = {
     "lab1_neuron": 100,
     "lab2_xor": 40,
     "lab3_slopes": 50,
     "lab4_outputs": 60,
     "lab5_photos": 50,
+    "lab6_backprop": 100,
 }
-FIRST_RELEASE_LABS = [lab for lab in FAST_LABS if lab in FIRST_RELEASE_TOTALS]
 INVALID_VALUES = [
     "None",
     "float('nan')",
@@ -66,13 +66,17 @@ def test_the_committed_notebooks_and_public_tests_are_current(release, lab):
     assert committed | {"recorded": 0} == built | {"recorded": 0}, "run `make notebooks`"
 
 
-@pytest.mark.parametrize("lab", [*FIRST_RELEASE_LABS, pytest.param("lab5_photos", marks=SYSTEM)])
-def test_a_solved_notebook_of_format_1_keeps_full_marks(release, lab, tmp_path):
-    built = release(lab)
-    with zipfile.ZipFile(REPOSITORY / "tests/fixtures/solved-notebooks-format-1.zip") as archive:
-        grades = built.grade(tmp_path, {"old.ipynb": archive.read(f"{lab}.ipynb")})
-    assert grades.get_score("old") == FIRST_RELEASE_TOTALS[lab]
-    assert "failed" not in grades.read_results("old")["output"]
+@EVERY_LAB
+def test_the_solved_notebooks_of_earlier_releases_keep_full_marks(release, lab, tmp_path):
+    notebooks = {}
+    for index, path in enumerate(REPOSITORY.glob("tests/fixtures/solved-notebooks-*.zip")):
+        if (notebook := zipfile.Path(path, f"{lab}.ipynb")).exists():
+            notebooks[f"release{index}.ipynb"] = notebook.read_bytes()
+    grades = release(lab).grade(tmp_path, notebooks)
+    assert len(grades.rows) == len(notebooks) > 0
+    for student in grades.rows:
+        assert grades.get_score(student) == RELEASED_TOTALS[lab]
+        assert "failed" not in grades.read_results(student)["output"]
 
 
 @EVERY_LAB
