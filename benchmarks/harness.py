@@ -95,7 +95,7 @@ def prepare_gradescope_command(lab: str) -> Command:
     )
     (root / "submission").mkdir(exist_ok=True)
     shutil.copy(get_executed_notebook(lab), root / "submission")
-    return (sys.executable, "-m", "autograder.services.gradescope", root)
+    return (sys.executable, "-m", "autograder.gradescope", root)
 
 
 def replace_in_file(path: str, old: str, new: str) -> None:

@@ -19,12 +19,12 @@ from autograder.intake.platforms.worksheet import generate_grades
 from autograder.models import Result
 from autograder.reports.edits import GRADES_NAME, get_row_scores, record_score_edits
 from autograder.reports.pages import render_feedback_page, render_report_page
-from autograder.reports.results import (
+from autograder.reports.tables import create_grades_table
+from autograder.results_document import (
     create_results_document,
     encode_results_document,
     format_staff_output,
 )
-from autograder.reports.tables import create_grades_table
 from autograder.storage import compute_digest, write_atomically, write_if_changed
 
 EXPORT_LOCK_NAME = ".export.lock"

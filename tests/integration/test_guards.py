@@ -147,7 +147,7 @@ def test_the_guard_fails_without_its_protection(lab1, name, tmp_path):
         tmp_path, {"submission/lab.ipynb": insert_cells(lab1.blank, last=[OTHER_CELLS[name]])}
     )
     environment = os.environ | {"PYTHONPATH": str(tmp_path / "source/grader")}
-    command = (sys.executable, "-P", "-m", "autograder.services.gradescope", tmp_path)
+    command = (sys.executable, "-P", "-m", "autograder.gradescope", tmp_path)
     staff_output = run_command(*command, env=environment).stdout
     results = json.loads((tmp_path / "results/results.json").read_bytes())
     results["extra_data"]["staff_output"] = staff_output

@@ -6,10 +6,12 @@ import sys
 import tomllib
 import zipfile
 
+import grimp
 import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+from autograder.backends.container.image import read_grader_files
 from support import REPOSITORY, run_command, run_neuronlab, write_files
 from support.installation import (
     add_assignment_config,
@@ -52,12 +54,25 @@ def test_the_graders_pins_cover_every_import_of_its_entry_points():
     source = (
         "import sys\n"
         "sys.modules.update(dict.fromkeys(sys.argv[1:]))  # an import of these now fails\n"
-        "import autograder.services.gradescope_upload, autograder.judge.service\n"
+        "import autograder.gradescope.upload, autograder.judge.service\n"
         "import autograder.judge.grade\n"
         "import autograder.runner.fork_server, autograder.runner.sandbox.confinement\n"
         "import neuronkit.drawing"
     )
     run_command(sys.executable, "-c", source, *unavailable_modules)
+
+
+def test_a_bundle_ships_what_its_entry_points_import_and_none_of_the_course_tools():
+    graph = grimp.build_graph("autograder", cache_dir=None)
+    entry_points = ("autograder.gradescope.__main__", "autograder.judge.service")
+    imported = {name for entry in entry_points for name in graph.find_upstream_modules(entry)}
+    shipped = {
+        f"autograder/{name}".removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+        for name in read_grader_files()
+    }
+    assert imported - shipped == set(), "add these to GRADER_PATTERNS, or do not import them"
+    excluded = "build cli course gradebook reports services web intake.platforms".split()  # noqa: SIM905
+    assert not shipped & {f"autograder.{name}" for name in excluded}
 
 
 def test_answers_in_the_syntax_of_python_3_12_to_3_15_get_full_marks(small, tmp_path):

@@ -246,7 +246,7 @@ def test_invalid_metadata_and_uploads_still_get_results(gradescope, small, metad
 
 def test_a_crashed_grader_still_leaves_valid_results(gradescope, small):
     def insert_abort(source):
-        (source / "grader/autograder/services/gradescope.py").write_text("import os; os.abort()")
+        (source / "grader/autograder/gradescope/__main__.py").write_text("import os; os.abort()")
 
     results = gradescope.grade(small, {"a": small.solved}, edit_source=insert_abort)["a"]
     assert "This is not your grade" in results["output"]

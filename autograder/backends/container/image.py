@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Callable
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from autograder.backends.process import SERVICE_ARGUMENTS, SERVICE_ENVIRONMENT
 from autograder.course.installation import read_core_files, read_package_files
@@ -24,12 +24,41 @@ SETUP_FILE_NAMES = (
     "setup.sh",
     "start.sh",
 )
+# All that an image and a bundle hold of `autograder`: the engine, and Gradescope's entry point.
+GRADER_PATTERNS = (
+    "judge/**",
+    "runner/**",
+    "gradescope/*",
+    "intake/*",
+    "backends/client.py",
+    "backends/process.py",
+    "analysis/answers.py",
+    "analysis/__init__.py",
+    "backends/__init__.py",
+    "__init__.py",
+    "errors.py",
+    "identifiers.py",
+    "lazy_imports.py",
+    "models.py",
+    "results_document.py",
+    "storage.py",
+)
 # Needed to give each runner its own user id and directory, to kill it and to delete its files.
 CAPABILITIES = ("SETUID", "SETGID", "CHOWN", "KILL", "DAC_OVERRIDE", "FOWNER")
 SERVICE_MEMORY_MB = 700
 JUDGE_MEMORY_MB = 200
 BUILD_LOG_LINE_COUNT = 12
 TORCH_FALLBACK_PREFIX = "Could not install PyTorch"  # printed by setup.sh
+
+
+@functools.cache
+def read_grader_files() -> dict[str, bytes]:
+    """The files of `autograder` that match `GRADER_PATTERNS`, by path within the package."""
+    return {
+        name: content
+        for name, content in read_package_files().items()
+        if any(map(PurePosixPath(name).full_match, GRADER_PATTERNS))
+    }
 
 
 def collect_setup_files(torch_index: str, lab: LabInfo) -> dict[str, bytes]:
@@ -41,7 +70,7 @@ def collect_setup_files(torch_index: str, lab: LabInfo) -> dict[str, bytes]:
     names = (*SETUP_FILE_NAMES, *(["torch-pins.txt"] if "torch" in lab.preload_modules else []))
     return {
         **{name: package[f"backends/container/{name}"] for name in names},
-        **{f"grader/autograder/{name}": content for name, content in package.items()},
+        **{f"grader/autograder/{name}": content for name, content in read_grader_files().items()},
         **{f"grader/neuronkit/{name}": content for name, content in read_core_files().items()},
         "torch_index.txt": torch_index.encode(),
         "lab-requirements.txt": "".join(f"{line}\n" for line in lab.requirements).encode(),

@@ -294,7 +294,7 @@ def run_on_gradescope(root, notebook, previous_results=None):
     previous.append({"submission_time": "2027-01-02T09:00:00-08:00", "results": previous_results})
     metadata = json.dumps({"users": [], "previous_submissions": previous})
     write_files(root, {"submission/a.ipynb": notebook, "submission_metadata.json": metadata})
-    command = [sys.executable, "-X", "importtime", "-m", "autograder.services.gradescope", root]
+    command = [sys.executable, "-X", "importtime", "-m", "autograder.gradescope", root]
     process = subprocess.run(command, capture_output=True, text=True, check=True)
     assert "sqlalchemy" not in process.stderr
     return json.loads((root / "results/results.json").read_text()), process.stdout
@@ -307,7 +307,7 @@ def test_gradescope_keeps_the_previous_score_if_the_service_cannot_start(get_qui
     run_on_gradescope(tmp_path, (dist / "solved.ipynb").read_bytes(), {"score": 1.25})
     program = (
         "import runpy, sys; sys.executable = '/missing/python'\n"
-        "runpy.run_module('autograder.services.gradescope', run_name='__main__')"
+        "runpy.run_module('autograder.gradescope', run_name='__main__')"
     )
     subprocess.run([sys.executable, "-c", program, tmp_path], capture_output=True, check=True)
     results = json.loads((tmp_path / "results/results.json").read_text())

@@ -10,13 +10,13 @@ import msgspec
 
 from autograder.backends.client import ServiceClient, grade_jobs
 from autograder.backends.process import ServiceProcess
-from autograder.gradebook.people import Person, describe_id_mismatch
+from autograder.identifiers import describe_id_mismatch
 from autograder.intake.files import UploadRejectedError, list_directory
 from autograder.intake.selection import select_submission
 from autograder.judge.bundle import Bundle
 from autograder.judge.protocol import ServiceSettings
 from autograder.models import Job, LabInfo, Result, create_grader_error
-from autograder.reports.results import (
+from autograder.results_document import (
     create_results_document,
     encode_results_document,
     format_staff_output,
@@ -31,7 +31,6 @@ UNFINISHED_RESULT = Result(
 
 
 class _User(msgspec.Struct):
-    name: str | None = None
     sid: str | int | None = None
     email: str | None = None
 
@@ -75,11 +74,10 @@ def grade_upload(root: Path, process: ServiceProcess | None) -> None:
     _write_results(root, bundle.lab, UNFINISHED_RESULT, history)
     result = _grade_submission(root, bundle, deadline, process)
     _write_results(root, bundle.lab, result, history)
-    people = [
-        Person(user.name or "", str(user.sid or ""), user.email or "")
-        for user in _read_metadata(root, _Users).users
-    ]
-    flags = [*result.flags, describe_id_mismatch(result.typed_id, people)]
+    users = _read_metadata(root, _Users).users
+    student_ids = [str(user.sid) for user in users if user.sid]
+    emails = [user.email for user in users if user.email]
+    flags = [*result.flags, describe_id_mismatch(result.typed_id, student_ids, emails)]
     # Gradescope shows standard output to staff only.
     sys.stdout.buffer.write(format_staff_output(result, flags).encode(errors="replace"))
 

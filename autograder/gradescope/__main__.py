@@ -8,7 +8,7 @@ from pathlib import Path
 from autograder.backends.process import ServiceProcess
 
 # Its imports then run while the service starts.
-lazy from autograder.services.gradescope_upload import grade_upload
+lazy from autograder.gradescope.upload import grade_upload
 
 if __name__ == "__main__":
     with ExitStack() as stack:
