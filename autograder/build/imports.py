@@ -10,7 +10,8 @@ from contextlib import suppress
 from importlib.machinery import PathFinder
 from pathlib import PurePosixPath
 
-MAGIC = re.compile(r"^(\s*)[%!].*", re.MULTILINE)  # IPython's magics and shell escapes
+from autograder.course.samples import MAGIC
+
 STAR_IMPORT = re.compile(r"import[\s\\]*\*")
 
 

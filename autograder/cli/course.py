@@ -9,7 +9,7 @@ from autograder.cli.options import DIRECTORY
 from autograder.errors import UserError
 lazy from autograder.course.init import create_course
 lazy from autograder.course.marker import JOURNAL_PATH, get_installed_release
-lazy from autograder.course.paths import CONFIG_PATH, SEED_PATH, Course
+lazy from autograder.course.paths import CONFIG_PATH, SEED_PATH, find_course_root
 lazy from autograder.course.upgrade.journal import apply_journal, read_journal_report, write_journal
 lazy from autograder.course.upgrade.plan import Report, plan_upgrade
 
@@ -32,26 +32,29 @@ def run_upgrade(dry_run: bool) -> None:
 
     Exits with status 1 if there are conflicts for you to resolve.
     """
-    course, release = Course.find(), get_installed_release()
-    if not course.editable:
+    root, release = find_course_root(), get_installed_release()
+    if not root:
         raise UserError(f"There is no course to upgrade: no {CONFIG_PATH} is here or above.")
-    click.echo(course.format_location())
-    if (course.root / JOURNAL_PATH).exists():
+    click.echo(f"Course: {root}")
+    if (root / JOURNAL_PATH).exists():
         click.echo("An earlier upgrade was interrupted, and continues where it stopped.")
-        report = read_journal_report(course.root)
+        report = read_journal_report(root)
     else:
-        plan = plan_upgrade(course.root)
-        if not plan.changes:
+        plan = plan_upgrade(root)
+        if not (plan.changes or plan.report.conflicts):
             click.echo(f"It is up to date with release {release}.")
             return
         report = plan.report
+        if not plan.changes:
+            _print_report(report, lists_every_file=False)
+            sys.exit(1)
         if not dry_run:
-            write_journal(course.root, plan)
+            write_journal(root, plan)
     if dry_run:
         _print_report(report, lists_every_file=True)
         click.echo("Nothing was changed. Run `neuronlab upgrade` to make these changes.")
         return
-    report, backup_path = apply_journal(course.root)
+    report, backup_path = apply_journal(root)
     _print_report(report, lists_every_file=False)
     click.echo(f"Upgraded to release {release}. The previous files are in {backup_path}.")
     if report.conflicts:

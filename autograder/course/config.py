@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections.abc import Callable
 from datetime import date, datetime
 from pathlib import Path
 from typing import Annotated, Any
@@ -14,6 +15,11 @@ from autograder.errors import UserError
 from autograder.models import Limits, PositiveLimit, Visibility
 
 LAB_NAME = re.compile(r"\w[\w-]*", re.ASCII)
+# Each with the reason that `neuronlab upgrade` gives when it removes the key.
+OBSOLETE_LAB_KEYS = {
+    "pure_tests": "test cases that are written as data are computed once for a class instead",
+    "allow_handout_answers": "a build refuses a handout that holds a working answer, and names it",
+}
 NonNegative = Annotated[float, Meta(ge=0, le=1_000_000)]
 
 
@@ -50,9 +56,9 @@ class CourseSettings(Struct, frozen=True, forbid_unknown_fields=True):
         return ZoneInfo(self.timezone) if self.timezone else None
 
 
-def read_settings(path: Path) -> CourseSettings:
+def read_settings(path: Path, migrate: Callable[[str], str] = str) -> CourseSettings:
     try:
-        return parse_settings(path.read_text(encoding="utf-8-sig"))
+        return parse_settings(migrate(path.read_text(encoding="utf-8-sig")))
     except (ValueError, RecursionError) as error:
         raise UserError(f"{path}: {str(error).replace('`$.', '`')}") from None
 
@@ -89,6 +95,10 @@ def _parse_lab_settings(
     try:
         settings = msgspec.convert(table, LabSettings)
     except msgspec.ValidationError as error:
+        if key := min(OBSOLETE_LAB_KEYS.keys() & table.keys(), default=None):
+            raise ValueError(
+                f"`{key}` is no longer a setting. Run `neuronlab upgrade`, which removes it."
+            ) from None
         raise ValueError(f"[labs.{lab}]: {error}") from None
     due = settings.due
     if due and not due.tzinfo:

@@ -7,8 +7,6 @@ from pathlib import Path
 from autograder.course.paths import PACKAGE_DIRECTORY, list_files
 from autograder.storage import compute_digest
 
-CORE_PACKAGES = ("checks", "notebook", "runtime")
-
 
 @functools.cache
 def read_package_files() -> dict[str, bytes]:
@@ -21,13 +19,7 @@ def read_core_files() -> dict[str, bytes]:
     """`neuronkit` without any lab."""
     spec = importlib.util.find_spec("neuronkit")
     assert spec and spec.origin, "neuronlab installs neuronkit"
-    return _read_files(
-        {
-            name: path
-            for name, path in list_files(Path(spec.origin).parent).items()
-            if name.partition("/")[0] in CORE_PACKAGES or ("/" not in name and name.endswith(".py"))
-        }
-    )
+    return _read_files(list_files(Path(spec.origin).parent))
 
 
 def compute_package_digest() -> str:

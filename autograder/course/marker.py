@@ -11,7 +11,7 @@ import msgspec
 from autograder.course.paths import get_packaged_course_root
 from autograder.errors import UserError
 
-COURSE_FORMAT = 2
+COURSE_FORMAT = 3
 MARKER_PATH = "assignments/release.json"
 # The release's files before any edit: the common ancestor in the next upgrade's merge.
 BASE_PATH = "assignments/release.zip"
@@ -28,9 +28,12 @@ def get_installed_release() -> str:
     return importlib.metadata.version("neuronlab")
 
 
+def get_current_marker() -> Marker:
+    return Marker(COURSE_FORMAT, get_installed_release())
+
+
 def encode_current_marker() -> bytes:
-    marker = Marker(COURSE_FORMAT, get_installed_release())
-    return msgspec.json.format(msgspec.json.encode(marker)) + b"\n"
+    return msgspec.json.format(msgspec.json.encode(get_current_marker())) + b"\n"
 
 
 def read_marker(root: Path) -> Marker:

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import runpy
 import zipfile
 from collections.abc import Iterable, Iterator
@@ -15,6 +16,7 @@ from autograder.errors import UserError
 Notebook = dict[str, Any]
 ANSWERS_KEY = "answers"  # in the metadata of a question's last answer cell
 EXAMPLE_ID = '"example-id"'
+MAGIC = re.compile(r"^(\s*)[%!].*", re.MULTILINE)  # IPython's magics and shell escapes
 LABEL = "*A generated sample submission. No student wrote it.*"
 
 

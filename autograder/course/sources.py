@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 
-from autograder.course.installation import CORE_PACKAGES, read_core_files
+from autograder.course.installation import read_core_files
 from autograder.course.marker import BASE_PATH, MARKER_PATH, normalize_text, read_base_files
 from autograder.course.paths import (
     COURSE_DIRECTORIES,
@@ -25,7 +25,7 @@ GENERATED_PATH = re.compile(
 
 def list_kit_files(course: Course, lab: str) -> dict[str, bytes | Path]:
     """The neuronkit of `lab`: the installed core, and the course's files that no other lab owns."""
-    excluded = {*CORE_PACKAGES, *_list_lab_names(course)} - {lab}
+    excluded = _list_lab_names(course) - {lab}
     files = list_files(course.root / KIT_PATH)
     own_files = {name: files[name] for name in files if name.partition("/")[0] not in excluded}
     return {**own_files, **read_core_files()}
@@ -63,14 +63,13 @@ def read_shared_file(course: Course, name: str) -> bytes:
 def read_release_files() -> dict[str, bytes]:
     """What a new course gets from the installed release, by path relative to the course."""
     root = get_packaged_course_root()
-    excluded = {MARKER_PATH, BASE_PATH, *(f"{KIT_PATH}/{name}" for name in read_core_files())}
     # A notebook that is run in place caches its data in student_template/data/.
     excluded_prefixes = ("student_template/data/", "solutions/upgrade/")
     return {
         name: normalize_text(path.read_bytes())
         for directory in COURSE_DIRECTORIES
         for relative, path in list_files(root / directory).items()
-        if (name := f"{directory}/{relative}") not in excluded
+        if (name := f"{directory}/{relative}") not in (MARKER_PATH, BASE_PATH)
         and not name.startswith(excluded_prefixes)
     }
 

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import sys
 import zipfile
 from pathlib import Path
 
@@ -12,9 +13,16 @@ from autograder.course import marker
 from autograder.course.config import read_settings
 from autograder.course.installation import read_core_files
 from autograder.course.paths import list_files
-from autograder.course.upgrade import journal
-from support import REPOSITORY, Release, replace_in_file, write_files
-from support.courses import append_text, create_course, create_format_1_course, invoke_neuronlab
+from autograder.course.sources import GENERATED_PATH, KIT_PATH, read_release_files
+from autograder.course.upgrade import definitions, journal, plan, renames
+from support import REPOSITORY, Release, replace_in_file, run_command, write_files
+from support.courses import (
+    append_text,
+    create_course,
+    create_format_1_course,
+    create_format_2_course,
+    invoke_neuronlab,
+)
 
 MASTER = "assignments/lab1_neuron.md"
 CATALOGUE = "solutions/mistakes/lab1_neuron.py"
@@ -38,6 +46,13 @@ def test_added_by_the_instructor(env):
 @pytest.fixture
 def old_course(tmp_path, monkeypatch):
     directory = create_format_1_course(tmp_path / "course")
+    monkeypatch.chdir(directory)
+    return directory
+
+
+@pytest.fixture
+def format_2_course(tmp_path, monkeypatch):
+    directory = create_format_2_course(tmp_path / "course")
     monkeypatch.chdir(directory)
     return directory
 
@@ -81,8 +96,6 @@ def edited_course(old_course):
         "[labs.lab1_neuron]\npoints = { softmax = 4 }  # agreed in May",
     )
     add_own_lab(old_course)
-    stand_in = {"lab6_scaling/stand_ins.py": "def centre(table):\n    return table - table.mean(0)"}
-    write_files(old_course / "student_template/neuronkit", stand_in)
     return old_course
 
 
@@ -97,13 +110,13 @@ def test_a_course_of_format_1_keeps_its_edits_and_gets_the_current_core(edited_c
     upgrade()
     master = (edited_course / MASTER).read_text()
     assert "Office hours are on Tuesdays." in master
-    assert "from neuronkit.runtime.rpc import Wrong\n" in master
+    assert "from neuronkit.checks import Wrong\n" in master
     assert "name: ranges" not in master
     assert '("ranges")' not in (edited_course / CATALOGUE).read_text()
     assert "points = { softmax = 4 }  # agreed in May" in (edited_course / CONFIG).read_text()
     assert (edited_course / "assignments/secret_seed.txt").read_bytes() == seed
 
-    assert "stand_ins import *` earns marks" in invoke_neuronlab("build", "lab6_scaling").stdout
+    invoke_neuronlab("build", "lab6_scaling")
     own_lab = Release(edited_course, "lab6_scaling")
     with zipfile.ZipFile(own_lab.bundle) as bundle:
         for name, content in read_core_files().items():
@@ -196,12 +209,12 @@ def test_edits_follow_a_moved_file_and_own_code_follows_renamed_names(old_course
     (moved,) = (kit / "lab1_neuron").rglob("diagrams.py")
     assert moved.read_text().endswith("COURSE_CODE = 'CS 101'\n")
     assert own_module.read_text() == (
-        "from neuronkit.runtime.rpc import Wrong\n"
+        "from neuronkit.checks import Wrong\n"
         "from neuronkit.runtime.serialization import SerializationError as NotPlain\n"
-        "from neuronkit.course_probes import count_rows\n"
+        "from neuronkit.probes_v0_1_0 import count_rows\n"
     )
     namespace = {}
-    exec((kit / "course_probes.py").read_text(), namespace)
+    exec((kit / "probes_v0_1_0.py").read_text(), namespace)
     assert namespace["count_rows"]({"table": [1, 2]}, "table") == 2
     with zipfile.ZipFile(old_course / "assignments/upgrade-backup-1.zip") as backup:
         assert b"def count_rows" in backup.read("before/student_template/neuronkit/probes.py")
@@ -222,7 +235,7 @@ def test_a_master_that_is_kept_as_a_notebook_is_merged(old_course):
     assert not (old_course / MASTER).exists()
 
 
-def test_a_conflict_is_named_and_blocks_the_build_in_a_course_of_format_2(tmp_path, monkeypatch):
+def test_a_conflict_is_named_and_blocks_the_build(tmp_path, monkeypatch):
     course = create_course(tmp_path / "course")
     monkeypatch.chdir(course)
     name = "solutions/reference/__init__.py"
@@ -248,3 +261,87 @@ def test_a_conflict_is_named_and_blocks_the_build_in_a_course_of_format_2(tmp_pa
 def test_a_newer_or_damaged_marker_is_refused(old_course, text, cause):
     (old_course / marker.MARKER_PATH).write_text(text)
     assert cause in upgrade(code=1)
+
+
+def test_a_course_of_format_2_loses_its_obsolete_keys_and_its_own_labs_build(
+    format_2_course, tmp_path
+):
+    append_text(format_2_course / CONFIG, "allow_handout_answers = true\nweight = 2  # mine\n")
+    own_files = {n: c for n, c in read_tree(format_2_course).items() if "running_mean" in n}
+    (refusal,) = invoke_neuronlab("build", "running_mean", code=1).stderr.splitlines()
+    assert "Run `neuronlab upgrade`" in refusal
+
+    output = upgrade()
+    assert "`pure_tests` is removed from lab1_neuron, lab2_xor" in output
+    assert "`allow_handout_answers` is removed from running_mean" in output
+    config = (format_2_course / CONFIG).read_text()
+    assert "weight = 2  # mine" in config
+    assert not re.search("pure_tests|allow_handout_answers", config)
+    files = read_tree(format_2_course)
+    assert files.items() >= own_files.items()
+    assert {
+        name
+        for name, content in read_release_files().items()
+        if files.get(name) != content and not GENERATED_PATH.fullmatch(name)
+    } == {CONFIG}
+
+    invoke_neuronlab("build", "running_mean")
+    handed_out = {"old.ipynb": own_files["solutions/running_mean.ipynb"]}
+    assert (
+        Release(format_2_course, "running_mean").grade(tmp_path, handed_out).get_score("old") == 2
+    )
+    assert "up to date" in upgrade()
+
+
+def test_a_renamed_core_name_is_rewritten_or_named_though_no_lab_has_changed(tmp_path, monkeypatch):
+    course = create_course(tmp_path / "course")
+    monkeypatch.chdir(course)
+    monkeypatch.setitem(renames.RENAMES, "neuronkit.checks.check_call", "neuronkit.checks.expect")
+    cell = "```python\n%matplotlib inline\nfrom neuronkit.checks import {}\n```\n"
+    own_files = {
+        "assignments/mine.md": cell.format("call, check_call"),
+        f"{KIT_PATH}/mine/relative.py": "from ..checks import check_call as check\n",
+        f"{KIT_PATH}/mine/attribute.py": "from neuronkit import checks\nchecks.check_call()\n",
+        "solutions/reference/mine.py": "import neuronkit.gone\nfrom neuronkit.checks import lost\n",
+    }
+    write_files(course, own_files)
+    output = upgrade(code=1)
+    assert (course / "assignments/mine.md").read_text() == cell.format("call, expect as check_call")
+    relative = (course / KIT_PATH / "mine/relative.py").read_text()
+    assert relative == "from neuronkit.checks import expect as check\n"
+    assert re.findall(r"CONFLICT .*/(\w+).py: your lines use (.*)", output) == [
+        ("mine", "`neuronkit.gone`, which the release no longer defines"),
+        ("mine", "`neuronkit.checks.lost`, which the release no longer defines"),
+        ("attribute", "`neuronkit.checks.check_call`, which is now `neuronkit.checks.expect`"),
+    ]
+    assert "neuronkit.gone" in upgrade(code=1)
+
+
+def test_a_labs_definitions_that_the_release_removed_are_copied_if_own_code_uses_them(
+    tmp_path, monkeypatch
+):
+    course = create_course(tmp_path / "course")
+    monkeypatch.chdir(course)
+    removed = {
+        "solutions/reference/lab1_neuron_a.py": b"import os\nfrom .lab1_neuron_b import SIZE\n\n"
+        b"UNUSED = os.sep\n\ndef _double(x):\n    return 2 * x\n\nCOUNT = _double(SIZE)\n",
+        "solutions/reference/lab1_neuron_b.py": b"SIZE = 21\n",
+    }
+    base = marker.encode_archive(marker.read_base_files(course) | removed)
+    own_module = {"solutions/reference/mine.py": "from reference.lab1_neuron_a import COUNT\n"}
+    write_files(course, {**removed, **own_module, marker.BASE_PATH: base})
+    upgrade()
+    assert not any((course / name).exists() for name in removed)
+    script = "from reference.mine import COUNT; print(COUNT)"
+    assert run_command(sys.executable, "-c", script, cwd=course / "solutions").stdout == "42\n"
+    (copy,) = (course / "solutions/reference").glob("lab1_neuron_a_v*.py")
+    assert "os" not in copy.read_text().split()
+
+
+def test_every_row_of_the_rename_tables_leads_to_a_name_that_exists():
+    files = read_release_files() | {f"{KIT_PATH}/{n}": c for n, c in read_core_files().items()}
+    index = definitions.DefinitionIndex({n: plan.decode_text(files[n]) for n in files}, {}, "")
+    final_names = [
+        [*renames.generate_new_names(n)][-1] for n in renames.RENAMES | renames.MOVED_FILES
+    ]
+    assert [name for name in final_names if not index.is_defined(*name.rsplit(".", 1))] == []

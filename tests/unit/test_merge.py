@@ -37,8 +37,8 @@ def test_a_change_on_one_side_is_taken_whole(name, base, changed):
 
 @given(FILE_NAMES, LINES, TEXTS, st.integers(0, 12))
 def test_an_added_line_is_never_lost(name, base_lines, release, index):
-    ours = join_lines([*base_lines[:index], "MINE", *base_lines[index:]])
-    assert merge_file(name, join_lines(base_lines), ours, release).text.count("MINE") == 1
+    local = join_lines([*base_lines[:index], "MINE", *base_lines[index:]])
+    assert merge_file(name, join_lines(base_lines), local, release).text.count("MINE") == 1
 
 
 def test_different_words_of_one_line_merge():
@@ -68,9 +68,9 @@ def test_questions_merge_by_name():
 
 def test_settings_merge_by_key_and_keep_comments():
     base = "[limits]\ndisk_mb = 1\nmemory_mb = 1\n[labs.a]\n[labs.b]\n"
-    ours = "# mine\n[limits]\ndisk_mb = 5  # more\nmemory_mb = 1\n[labs.a]\n[late]\n[labs.z]\n"
+    local = "# mine\n[limits]\ndisk_mb = 5  # more\nmemory_mb = 1\n[labs.a]\n[late]\n[labs.z]\n"
     release = "[limits]\ndisk_mb = 2\nmemory_mb = 2\n[labs.a]\nslow = ['q']\n[labs.b]\n[labs.c]\n"
-    merged = merge_settings(base, ours, release, [])
+    merged = merge_settings(base, local, release, [])
     assert tomllib.loads(merged) == {
         "limits": {"disk_mb": 5, "memory_mb": 2},
         "late": {},

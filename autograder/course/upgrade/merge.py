@@ -41,21 +41,21 @@ class _Matcher(difflib.SequenceMatcher[Any]):
         super().__init__(isjunk, a, b, autojunk=False)
 
 
-def merge_file(name: str, base: str, ours: str, release: str) -> MergeResult:
+def merge_file(name: str, base: str, local: str, release: str) -> MergeResult:
     if name.endswith(".md"):
-        return _merge_master(base, ours, release)
-    result = _merge_lines(base, ours, release, is_markdown=False)
+        return _merge_master(base, local, release)
+    result = _merge_lines(base, local, release, is_markdown=False)
     if name.endswith(".py") and not result.conflict_count and not is_valid_python(result.text):
-        return _merge_lines(base, ours, release, is_markdown=False, resolves=False)
+        return _merge_lines(base, local, release, is_markdown=False, resolves=False)
     return result
 
 
-def merge_converted_master(suffix: str, base: str, ours: str, release: str) -> MergeResult:
-    """`base` and `release` are Markdown. `ours` and the result have the format of `suffix`."""
-    our_notebook = jupytext.reads(ours, suffix[1:])
-    notebooks = [jupytext.reads(base, "md"), our_notebook, jupytext.reads(release, "md")]
+def merge_converted_master(suffix: str, base: str, local: str, release: str) -> MergeResult:
+    """`base` and `release` are Markdown. `local` and the result have the format of `suffix`."""
+    local_notebook = jupytext.reads(local, suffix[1:])
+    notebooks = [jupytext.reads(base, "md"), local_notebook, jupytext.reads(release, "md")]
     result = _merge_master(*(jupytext.writes(notebook, MARKDOWN_FORMAT) for notebook in notebooks))
-    merged = combine_inputs_with_outputs(jupytext.reads(result.text, "md"), our_notebook)
+    merged = combine_inputs_with_outputs(jupytext.reads(result.text, "md"), local_notebook)
     return replace(result, text=jupytext.writes(merged, suffix[1:]))
 
 
@@ -71,27 +71,27 @@ def is_valid_python(source: str) -> bool:
     return True
 
 
-def _merge_master(base: str, ours: str, release: str) -> MergeResult:
+def _merge_master(base: str, local: str, release: str) -> MergeResult:
     """Merges each question by name, and the text around them with a placeholder for each."""
     versions = [
         {match[1]: match[0].removesuffix("\n") + "\n" for match in QUESTION_BLOCK.finditer(text)}
-        for text in (base, ours, release)
+        for text in (base, local, release)
     ]
-    base_blocks, our_blocks, release_blocks = versions
-    removed = base_blocks.keys() - our_blocks.keys()
+    base_blocks, local_blocks, release_blocks = versions
+    removed = base_blocks.keys() - local_blocks.keys()
 
     def extract_outline(text: str) -> str:
         return QUESTION_BLOCK.sub(lambda m: "" if m[1] in removed else f"\0{m[1]}\n", text)
 
-    outline = _merge_lines(*map(extract_outline, (base, ours, release)), is_markdown=True)
+    outline = _merge_lines(*map(extract_outline, (base, local, release)), is_markdown=True)
     text = outline.text
-    for name in our_blocks:  # a question that the release dropped stays if it was edited
-        if f"\0{name}\n" not in text and our_blocks[name] != base_blocks.get(name):
+    for name in local_blocks:  # a question that the release dropped stays if it was edited
+        if f"\0{name}\n" not in text and local_blocks[name] != base_blocks.get(name):
             text += f"\n\0{name}\n"
     blocks = {
         name: _merge_lines(*(blocks.get(name, "") for blocks in versions), is_markdown=True)
         if name in base_blocks and name in release_blocks
-        else MergeResult(our_blocks.get(name) or release_blocks[name])
+        else MergeResult(local_blocks.get(name) or release_blocks[name])
         for name in PLACEHOLDER.findall(text)
     }
     results = [outline, *blocks.values()]
@@ -103,9 +103,9 @@ def _merge_master(base: str, ours: str, release: str) -> MergeResult:
 
 
 def _merge_lines(
-    base: str, ours: str, release: str, *, is_markdown: bool, resolves: bool = True
+    base: str, local: str, release: str, *, is_markdown: bool, resolves: bool = True
 ) -> MergeResult:
-    versions = [list(_classify_lines(text, is_markdown)) for text in (base, ours, release)]
+    versions = [list(_classify_lines(text, is_markdown)) for text in (base, local, release)]
     parts, kept_prose, conflict_count = [], [], 0
     for kind, *sides in _group_changes(*versions):
         texts = [_join(side) for side in sides]
@@ -114,8 +114,8 @@ def _merge_lines(
         elif resolves and (resolved := _resolve(*sides)) is not None:
             parts.append(resolved)
         elif all(is_prose for side in sides[:2] for _, is_prose in side):
-            base_lines, our_lines, release_lines = sides
-            added = [line for line in our_lines if line not in base_lines]
+            base_lines, local_lines, release_lines = sides
+            added = [line for line in local_lines if line not in base_lines]
             has_code = not all(is_prose for _, is_prose in release_lines)
             parts.append(f"{_join(added)}\n{texts[2]}" if has_code else texts[1])
             kept_prose.append((added or base_lines)[0][0].strip())
@@ -128,12 +128,12 @@ def _merge_lines(
     return MergeResult("".join(parts), conflict_count, tuple(kept_prose))
 
 
-def _resolve(base: list[Line], ours: list[Line], release: list[Line]) -> str | None:
+def _resolve(base: list[Line], local: list[Line], release: list[Line]) -> str | None:
     """Combines changes that touch the same lines but not the same words, or else returns None."""
-    for start in range(len(ours) - len(base) + 1):
-        if ours[start : start + len(base)] == base:  # lines were only added, before or after
-            return _join([*ours[:start], *release, *ours[start + len(base) :]])
-    words = [WORD.findall(_join(lines)) for lines in (base, ours, release)]
+    for start in range(len(local) - len(base) + 1):
+        if local[start : start + len(base)] == base:  # lines were only added, before or after
+            return _join([*local[:start], *release, *local[start + len(base) :]])
+    words = [WORD.findall(_join(lines)) for lines in (base, local, release)]
     if max(map(len, words)) > MAX_WORD_COUNT:
         return None
     if _Matcher(None, words[0], words[2]).ratio() < MIN_WORD_SIMILARITY:
@@ -144,9 +144,9 @@ def _resolve(base: list[Line], ours: list[Line], release: list[Line]) -> str | N
     return "".join(word for group in groups for word in group[1])
 
 
-def _group_changes(base: list[Any], ours: list[Any], release: list[Any]) -> list[Any]:
+def _group_changes(base: list[Any], local: list[Any], release: list[Any]) -> list[Any]:
     matcher: Any = _Matcher
-    return list(Merge3(base, ours, release, sequence_matcher=matcher).merge_groups())
+    return list(Merge3(base, local, release, sequence_matcher=matcher).merge_groups())
 
 
 def _classify_lines(text: str, is_markdown: bool) -> Iterator[Line]:

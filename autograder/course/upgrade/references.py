@@ -1,88 +1,88 @@
-"""Update the instructor's code where it uses a name that the release moved or renamed."""
+"""Update the instructor's code where it uses a name that the release moved, renamed or removed."""
 
 import ast
 import builtins
-import functools
 import json
 import re
 import symtable
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from autograder.course.samples import encode_notebook
+from autograder.course.samples import MAGIC, encode_notebook, get_code_sources
+from autograder.course.upgrade.definitions import DefinitionIndex, QualifiedName, find_bound_names
 from autograder.course.upgrade.merge import is_valid_python
-from autograder.course.upgrade.relocation import (
-    Relocations,
+from autograder.course.upgrade.renames import generate_new_names
+from autograder.course.upgrade.statements import (
     get_module_name,
     list_definitions,
     list_imported_names,
-    parse_modules,
+    resolve_module_name,
 )
 
-COURSE_PACKAGES = ("neuronkit", "reference", "data")
-PYTHON_BLOCK = re.compile(r"(?<=^```python\n)(?s:.*?)(?=^```$)", re.MULTILINE)
-MODULE_ATTRIBUTES = ("__file__", "__name__", "__doc__", "__path__")
+PYTHON_BLOCK = re.compile(r"(?:(?<=^```python\n)|(?<=^````python\n))(?s:.*?)(?=^```+$)", re.M)
 # The first and last position of some code as (line, UTF-8 column), and its replacement.
 Edit = tuple[tuple[int, int], tuple[int, int], str]
 
 
 @dataclass
-class RepairResult:
-    text: str = ""
+class Repair:
+    """The repair of one file, at `path`."""
+
+    index: DefinitionIndex
+    path: str
     updates: list[str] = field(default_factory=list)
-    unresolved_names: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)  # each needs the instructor's action
+    _origins: dict[str, QualifiedName] = field(default_factory=dict)
 
-
-class ReferenceRepairer:
-    def __init__(
-        self,
-        relocations: Relocations,
-        upgraded_files: Mapping[str, bytes],
-        moved_definitions: Mapping[tuple[str, str], tuple[str, str]],
-    ) -> None:
-        """`upgraded_files` includes the core. `moved_definitions` are the instructor's own."""
-        self._relocations = relocations
-        self._moved_definitions = moved_definitions
-        self._module_names = {*map(get_module_name, upgraded_files)}
-        self._modules = parse_modules(upgraded_files)
-
-    def repair_file(self, path: str, text: str, original_path: str, original: str) -> RepairResult:
-        """`text` is the merged content of `path`, and `original` is the instructor's last."""
-        result = RepairResult()
-        origins: dict[str, tuple[str, str]] = {}
-        for source in filter(is_valid_python, _list_sources(original_path, original)):
+    def apply(self, text: str, previous_path: str, previous_text: str) -> str:
+        """`text` is the file after the merge, and `previous_text` the instructor's before it."""
+        for source in filter(None, map(_mask_magics, _list_sources(previous_path, previous_text))):
             tree = ast.parse(source)
-            origins |= list_imported_names(tree)
-            if module := get_module_name(original_path):
-                origins |= {name: (module, name) for name in list_definitions(tree)}
+            self._origins |= list_imported_names(tree, previous_path)
+            if module := get_module_name(previous_path):
+                self._origins |= {name: (module, name) for name in list_definitions(tree)}
+        if self.path.endswith(".md"):
+            return PYTHON_BLOCK.sub(lambda match: self._repair_source(match[0]), text)
+        if not self.path.endswith(".ipynb"):
+            return self._repair_source(text)
+        notebook = json.loads(text)
+        for cell in notebook["cells"]:
+            if cell["cell_type"] == "code":
+                cell["source"] = self._repair_source("".join(cell["source"])).splitlines(True)
+        return encode_notebook(notebook).decode() if self.updates else text
 
-        def repair_source(source: str) -> str:
-            if not is_valid_python(source):
-                return source
-            source = _apply_edits(source, self._fix_imports(source, result))
-            return _apply_edits(source, self._fix_names(path, source, origins, result))
+    def _repair_source(self, source: str) -> str:
+        self._report_attributes(ast.parse(_mask_magics(source)))
+        for generate_edits in (self._rewrite_imports, self._import_undefined_names):
+            source = _apply_edits(source, generate_edits(_mask_magics(source)))
+        return source
 
-        if path.endswith(".md"):
-            result.text = PYTHON_BLOCK.sub(lambda match: repair_source(match[0]), text)
-        elif path.endswith(".ipynb"):
-            notebook = json.loads(text)
-            for cell in notebook["cells"]:
-                if cell["cell_type"] == "code":
-                    cell["source"] = repair_source("".join(cell["source"])).splitlines(True)
-            result.text = encode_notebook(notebook).decode() if result.updates else text
-        else:
-            result.text = repair_source(text)
-        return result
+    def _report_attributes(self, tree: ast.Module) -> None:
+        """For `import module` and `module.name`, which are not rewritten."""
+        origins = self._origins | list_imported_names(tree, self.path)
+        for node in ast.walk(tree):
+            dotted_names = [alias.name for alias in node.names] if type(node) is ast.Import else []
+            if isinstance(node, ast.Attribute):
+                root, *attributes = ast.unparse(node).split(".")
+                if root in origins and all(map(str.isidentifier, attributes)):
+                    dotted_name = ".".join(filter(None, [*origins[root], *attributes]))
+                    if self.index.is_module(dotted_name.rpartition(".")[0]):
+                        dotted_names.append(dotted_name)
+            for dotted_name in dotted_names:
+                module, _, name = dotted_name.rpartition(".")
+                if not (name.startswith("__") or self.index.is_defined(module, name)):
+                    self._report_removed(dotted_name)
 
-    def _fix_imports(self, source: str, result: RepairResult) -> Iterator[Edit]:
+    def _rewrite_imports(self, source: str) -> Iterator[Edit]:
         for node in ast.walk(ast.parse(source)):
-            if not (isinstance(node, ast.ImportFrom) and node.module and not node.level):
+            if not isinstance(node, ast.ImportFrom):
                 continue
-            if all(self._is_defined(node.module, alias.name) for alias in node.names):
+            old_module = resolve_module_name(node, self.path)
+            if all(self.index.is_defined(old_module, alias.name) for alias in node.names):
                 continue
             imports: dict[str, list[str]] = {}
             for alias in node.names:
-                module, name = self._relocate(node.module, alias.name, result)
+                module, name = self._resolve(old_module, alias.name) or (old_module, alias.name)
                 bound_name = alias.asname or alias.name
                 clause = name if name == bound_name else f"{name} as {bound_name}"
                 imports.setdefault(module, []).append(clause)
@@ -91,11 +91,9 @@ class ReferenceRepairer:
             ]
             yield *_get_span(node), f"\n{' ' * node.col_offset}".join(lines)
 
-    def _fix_names(
-        self, path: str, source: str, origins: dict[str, tuple[str, str]], result: RepairResult
-    ) -> Iterator[Edit]:
-        """Defines the names that the instructor's lines use, and whose definition is gone."""
-        tree, own_module = ast.parse(source), get_module_name(path)
+    def _import_undefined_names(self, source: str) -> Iterator[Edit]:
+        """For the instructor's lines whose import or definition the merge has removed."""
+        tree, own_module = ast.parse(source), get_module_name(self.path)
         match tree.body:
             case [*_, ast.FunctionDef(args=ast.arguments(args=[ast.arg("env")])) as test] if (
                 not own_module
@@ -105,61 +103,42 @@ class ReferenceRepairer:
                 body = tree.body[1:] if ast.get_docstring(tree) and tree.body[1:] else tree.body
             case _:
                 return  # the names of a notebook's cell may come from other cells
-        imported_names = list_imported_names(tree)
-        for old_name in [] if "*" in imported_names else sorted(_find_undefined_names(source)):
-            if old_name not in origins:
-                result.unresolved_names.append(old_name)
+        if "*" in list_imported_names(tree, self.path):
+            return
+        for old_name in sorted(_find_undefined_names(source) & self._origins.keys()):
+            if not (target := self._resolve(*self._origins[old_name])):
                 continue
-            module, name = self._relocate(*origins[old_name], result)
-            if not self._is_defined(module, name):
-                continue
-            for node in ast.walk(tree):
-                if isinstance(node, ast.Name) and node.id == old_name:
-                    yield *_get_span(node), name
-            if module != own_module and imported_names.get(name) != (module, name):
-                first = next(node for node in body if "__future__" not in ast.unparse(node)[:20])
-                line = min(node.lineno for node in [first, *getattr(first, "decorator_list", [])])
-                yield (line, 0), (line, 0), f"{' ' * first.col_offset}from {module} import {name}\n"
-                result.updates.append(f"imports `{module}.{name}`")
+            module, name = target
+            statement = f"from {module} import {name}" if module else f"import {name}"
+            statement += "" if name == old_name else f" as {old_name}"
+            first = next(node for node in body if "__future__" not in ast.unparse(node)[:20])
+            line = min(node.lineno for node in [first, *getattr(first, "decorator_list", [])])
+            yield (line, 0), (line, 0), f"{' ' * first.col_offset}{statement}\n"
+            self.updates.append(f"added `{statement}`")
 
-    def _relocate(self, module: str, name: str, result: RepairResult) -> tuple[str, str]:
-        if self._is_defined(module, name):
-            return module, name
-        target = self._moved_definitions.get((module, name))
-        if not (target := target or self._relocations.find_definition(module, name)):
-            result.unresolved_names.append(f"{module}.{name}")
-            return module, name
-        result.updates.append(f"`{module}.{name}` is now `{'.'.join(target)}`")
+    def _resolve(self, module: str, name: str) -> QualifiedName | None:
+        if not (target := self.index.resolve(module, name)):
+            self._report_removed(f"{module}.{name}")
+        elif target != (module, name):
+            self.updates.append(f"`{module}.{name}` is now `{'.'.join(target)}`")
         return target
 
-    def _is_defined(self, module: str, name: str) -> bool:
-        if module.partition(".")[0] not in COURSE_PACKAGES:
-            return True
-        if f"{module}.{name}" in self._module_names:
-            return True
-        if not (tree := self._modules.get(module)):
-            return module in self._module_names  # it has a conflict, so it cannot be parsed
-        return name == "*" or not _list_module_names(tree).isdisjoint([name, "*"])
+    def _report_removed(self, dotted_name: str) -> None:
+        new_names = [*generate_new_names(dotted_name)]
+        cause = f"is now `{new_names[-1]}`" if new_names else "the release no longer defines"
+        self.problems.append(f"your lines use `{dotted_name}`, which {cause}")
 
 
-@functools.cache
-def _list_module_names(tree: ast.Module) -> set[str]:
-    """Includes `*` if the module has a wildcard import."""
-    return _find_bound_names(ast.unparse(tree)) | ({"*"} & list_imported_names(tree).keys())
+def _mask_magics(source: str) -> str:
+    """`source` with `pass` for each IPython magic. Empty if it has a syntax error."""
+    candidates = (source, MAGIC.sub(r"\1pass", source))
+    return next(filter(is_valid_python, candidates), "")
 
 
 def _list_sources(path: str, text: str) -> list[str]:
     if path.endswith(".md"):
         return PYTHON_BLOCK.findall(text)
-    if path.endswith(".ipynb"):
-        cells = json.loads(text)["cells"]
-        return ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
-    return [text]
-
-
-def _find_bound_names(source: str) -> set[str]:
-    symbols = symtable.symtable(source, "<source>", "exec").get_symbols()
-    return {s.get_name() for s in symbols if s.is_assigned() or s.is_imported()}
+    return get_code_sources(json.loads(text)) if path.endswith(".ipynb") else [text]
 
 
 def _find_undefined_names(source: str) -> set[str]:
@@ -169,11 +148,10 @@ def _find_undefined_names(source: str) -> set[str]:
         table = tables.pop()
         tables += table.get_children()
         used |= {s.get_name() for s in table.get_symbols() if s.is_global() and s.is_referenced()}
-    known = {*_find_bound_names(source), *vars(builtins), *MODULE_ATTRIBUTES}
-    return {name for name in used - known if not name.startswith(("__", "."))}
+    return used - find_bound_names(source) - vars(builtins).keys()
 
 
-def _get_span(node: ast.stmt | ast.expr) -> tuple[tuple[int, int], tuple[int, int]]:
+def _get_span(node: ast.stmt) -> tuple[tuple[int, int], tuple[int, int]]:
     return (node.lineno, node.col_offset), (node.end_lineno or 0, node.end_col_offset or 0)
 
 
