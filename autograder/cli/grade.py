@@ -27,13 +27,14 @@ lazy from autograder.backends.selection import Backend
 lazy from autograder.build.manifest import BUNDLE_NAME, MANIFEST_NAME
 lazy from autograder.cli.summary import print_changes, print_class_summary, print_export_paths
 lazy from autograder.course.paths import Course
+lazy from autograder.gradebook.adapters import convert_roster, convert_worksheet
 lazy from autograder.gradebook.directory import DATABASE_NAME, check_directory
 lazy from autograder.gradebook.intake import Intake, store_intake
 lazy from autograder.gradebook.records import GradebookSettings, Policy
 lazy from autograder.gradebook.store import Gradebook
 lazy from autograder.intake.discovery import find_uploads
 lazy from autograder.intake.platforms.dispatch import read_worksheet
-lazy from autograder.intake.platforms.roster import get_roster_key, read_roster
+lazy from autograder.intake.platforms.roster import read_roster
 lazy from autograder.judge.bundle import Bundle
 lazy from autograder.reports.edits import record_score_edits
 lazy from autograder.reports.exports import write_exports
@@ -116,7 +117,7 @@ def grade_and_report(
         raise UserError(f"{out} holds no submissions to regrade. Give the PATH of some.")
     if not course.editable and (out / DATABASE_NAME).exists():
         _check_packaged_course(out)
-    roster = {get_roster_key(person): person for person in read_roster(list(options.roster))}
+    roster = convert_roster(read_roster(options.roster, course.settings.labs), lab)
     discovery = find_uploads(
         paths, [out, dist], course.settings.labs, is_one_student=options.student is not None
     )
@@ -124,7 +125,7 @@ def grade_and_report(
     bundle = Bundle(dist / lab / BUNDLE_NAME)
     worksheet = None
     if options.worksheet:
-        worksheet = read_worksheet(options.worksheet, bundle.lab, options.column)
+        worksheet = convert_worksheet(read_worksheet(options.worksheet, bundle.lab, options.column))
     build = compute_digest([(dist / lab / MANIFEST_NAME).read_bytes()])
     course_root = str(course.root) if course.editable else ""
     settings = GradebookSettings(bundle.lab, build, create_policy(course, lab), course_root)

@@ -13,6 +13,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from autograder.errors import UserError
+from autograder.gradebook.adapters import convert_worksheet, create_identity
 from autograder.gradebook.directory import MANIFEST_NAME, STUDENTS_NAME
 from autograder.gradebook.intake import DAMAGED_TOKEN_PREFIX, Intake, ReceivedUpload, store_intake
 from autograder.gradebook.people import Person
@@ -26,7 +27,7 @@ from autograder.gradebook.records import (
     Identity,
 )
 from autograder.intake.files import sanitize_name
-from autograder.intake.platforms import canvas, gradescope, moodle, plain
+from autograder.intake.platforms import moodle
 from autograder.intake.platforms.spreadsheet import read_table
 from autograder.models import LabInfo, Limits, Result, Submission
 from autograder.storage import compute_digest
@@ -218,16 +219,18 @@ def _create_upload(record: _Record, result: Result) -> ReceivedUpload:
     source = PurePosixPath(student.source)
     if person.canvas_id or person.name == "anon":
         user_id = person.canvas_id or student.upload.removeprefix("anon_")
-        identity = canvas.create_identity(person.name, user_id, is_anonymous=not person.canvas_id)
+        identity = create_identity(
+            "canvas", person if person.canvas_id else Person(alias=f"anon_{user_id}")
+        )
     elif person.moodle_id:
-        identity = moodle.create_identity(person)
+        identity = create_identity("moodle", person)
     elif person != Person():
-        identity = gradescope.create_identity(person, student.upload)
+        identity = create_identity("gradescope", person, student.upload)
     else:
         if (source.parent.name, source.name) == (directory_name, entry_name):
             source = source.parent
         name = re.sub(rf" \({re.escape(student.upload)}\)( \d+)?$", "", student.key)
-        identity = plain.create_identity(str(source), entry_name, name)
+        identity = create_identity("plain", Person(alias=name), str(source / entry_name))
     fingerprint = FORMAT_1_DIGEST_PREFIX + record.submission
     attempt = Attempt(
         source=str(source / entry_name),
@@ -279,7 +282,9 @@ def _create_export_state(
 def _import_moodle_worksheet(gradebook: Gradebook, path: Path) -> None:
     """Format 1 did not store the worksheet, but `moodle.csv` is a filled-in copy of it."""
     try:
-        if table := read_table(path, moodle.REQUIRED_COLUMN_NAMES.issubset):
-            store_intake(gradebook, Intake(worksheet=moodle.read_worksheet(table)))
+        if table := read_table(path, moodle.is_gradebook_header):
+            store_intake(
+                gradebook, Intake(worksheet=convert_worksheet(moodle.read_worksheet(table)))
+            )
     except OSError, UserError:
         return  # there is none, or it was edited; `write_exports` keeps a copy of an edited file

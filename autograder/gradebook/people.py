@@ -1,70 +1,32 @@
 """A person's identifiers, and how two lists of people are matched."""
 
-import re
-import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 
-from msgspec import Struct, structs
+from autograder.intake import people
+from autograder.intake.people import (
+    LETTER_SUBSTITUTES,
+    combine_people,
+    compact_name,
+    get_logins,
+    normalize_identifier,
+    normalize_text,
+    split_name,
+)
 
-# Letters that Unicode does not decompose into a base letter and an accent.
-LETTER_SUBSTITUTES = {
-    "ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th",
-}  # fmt: skip
-_SUBSTITUTION_TABLE = str.maketrans(LETTER_SUBSTITUTES)
+__all__ = [
+    "LETTER_SUBSTITUTES", "combine_people", "compact_name", "normalize_identifier",
+    "normalize_text", "split_name",
+]  # fmt: skip
+
 # In order of reliability. A Moodle participant id is not here: it differs in each assignment.
 IDENTIFIER_FIELDS = ("canvas_id", "brightspace_id", "email", "username", "sid")
 MAX_NAME_WORD_COUNT = 8
 
 
-class Person(Struct, frozen=True, omit_defaults=True):
-    name: str = ""
-    sid: str = ""
-    email: str = ""
-    username: str = ""
-    canvas_id: str = ""
-    moodle_id: str = ""
-    brightspace_id: str = ""
-    groups: list[str] = []
-    alias: str = ""  # an identifier of unknown kind: a file name, or a roster's `student` column
-
-
-def combine_people(people: Iterable[Person]) -> Person:
-    """Each field has its first non-empty value in `people`."""
-    first, *others = people
-    if not others:
-        return first
-    columns = zip(*map(structs.astuple, (first, *others)), strict=True)
-    return Person(*(next(filter(None, values), values[0]) for values in columns))
-
-
-def normalize_text(text: str) -> str:
-    """Lower case without accents: "Søren Müller" gives "soren muller"."""
-    if text.isascii():
-        return text.lower()
-    decomposed = unicodedata.normalize("NFKD", text).casefold().translate(_SUBSTITUTION_TABLE)
-    return "".join(character for character in decomposed if not unicodedata.combining(character))
-
-
-def split_name(name: str) -> list[str]:
-    return re.findall(r"[^\W_]+", normalize_text(name))
-
-
-def compact_name(name: str) -> str:
-    """The letters and digits of `name`. Platforms drop or replace the rest in file names."""
-    return "".join(split_name(name))
-
-
-def normalize_identifier(identifier: str) -> str:
-    """Ignores case, and leading zeros, which spreadsheets remove."""
-    return unicodedata.normalize("NFKC", identifier).casefold().lstrip("0")
-
-
-def get_logins(person: Person) -> set[str]:
-    """Every form in which a student, or another platform, may write this person's id."""
-    values = (person.sid, person.email, person.email.partition("@")[0], person.username)
-    return {normalize_identifier(value) for value in (*values, person.alias) if value}
+class Person(people.Person, frozen=True, omit_defaults=True):
+    groups: list[str] = []  # noqa: RUF012
 
 
 def describe_id_mismatch(typed_id: str, people: list[Person]) -> str:

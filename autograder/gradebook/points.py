@@ -1,12 +1,10 @@
 """Round, scale, parse and format points."""
 
-import re
-
 from autograder.gradebook.records import GradebookSettings, WorksheetEntry
+from autograder.intake.platforms.numbers import parse_points as parse_points
 
 DECIMAL_COUNT = 5
 PLATFORM_DECIMAL_COUNT = 2
-NUMBER_PATTERN = re.compile(r"-?(?:\d+(?:[.,]\d*)?|[.,]\d+)")
 
 
 def round_points(points: float) -> float:
@@ -15,12 +13,6 @@ def round_points(points: float) -> float:
 
 def format_score(points: float | None) -> str:
     return "" if points is None else f"{points:.{DECIMAL_COUNT}f}".rstrip("0").rstrip(".")
-
-
-def parse_points(text: str) -> float | None:
-    """A number with a decimal point or a decimal comma, or None for any other `text`."""
-    text = text.strip()
-    return float(text.replace(",", ".")) if NUMBER_PATTERN.fullmatch(text) else None
 
 
 def get_platform_maximum(settings: GradebookSettings, entry: WorksheetEntry | None) -> float:

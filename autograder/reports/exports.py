@@ -8,14 +8,14 @@ import msgspec
 from filelock import FileLock
 from msgspec.structs import replace
 
+from autograder.gradebook.adapters import convert_rows, create_gradebooks
 from autograder.gradebook.answer_index import list_similar_pairs
 from autograder.gradebook.directory import CLASS_FILE_NAMES, STUDENTS_NAME, get_directory_name
 from autograder.gradebook.points import parse_points
 from autograder.gradebook.records import ExportState, GradebookSettings, Row, StudentDetail
 from autograder.gradebook.store import Gradebook
-from autograder.intake.platforms.dispatch import create_gradebooks
+from autograder.intake.platforms.grades import list_written_grades
 from autograder.intake.platforms.spreadsheet import encode_csv
-from autograder.intake.platforms.worksheet import generate_grades
 from autograder.models import Result
 from autograder.reports.edits import GRADES_NAME, get_row_scores, record_score_edits
 from autograder.reports.pages import render_feedback_page, render_report_page
@@ -80,9 +80,9 @@ def _add_platform_grades(
 ) -> dict[str, list[float]]:
     """A later worksheet's grade is this gradebook's own export if it is among these."""
     grades = dict(state.platform_grades)
-    for row, entry, grade in generate_grades(rows, settings):
-        if identifier := entry.identifier if entry else row.student.person.canvas_id:
-            grades[identifier] = sorted({*grades.get(identifier, ()), parse_points(grade) or 0})
+    for identifier, grade in list_written_grades(*convert_rows(None, rows, settings)):
+        if (points := parse_points(grade)) is not None:
+            grades[identifier] = sorted({*grades.get(identifier, ()), points})
     return grades
 
 

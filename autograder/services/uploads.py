@@ -12,6 +12,7 @@ from msgspec import structs
 
 from autograder.errors import UserError
 from autograder.gradebook import schema
+from autograder.gradebook.adapters import create_attempt, list_identities
 from autograder.gradebook.format1 import compute_format_1_fingerprint
 from autograder.gradebook.intake import ReceivedUpload
 from autograder.gradebook.records import FORMAT_1_DIGEST_PREFIX, Attempt, Identity
@@ -23,7 +24,7 @@ from autograder.intake.files import (
     UploadRejectedError,
     select_visible_files,
 )
-from autograder.intake.platforms.download import Upload
+from autograder.intake.records import Upload
 from autograder.intake.selection import select_submission
 from autograder.models import LabInfo, Result, Submission
 from autograder.storage import compute_digest
@@ -64,7 +65,9 @@ def recover_format_1_submissions(gradebook: Gradebook, lab: LabInfo) -> list[Rec
     for path in dict.fromkeys(source if source.is_file() else source.parent for source in sources):
         with suppress(OSError, UserError):  # the download was moved or deleted
             found = find_uploads([path]).uploads
-            uploads += [upload for upload in found if upload.identities[0].token in expected_tokens]
+            uploads += [
+                upload for upload in found if list_identities(upload)[0].token in expected_tokens
+            ]
     return [
         upload
         for upload in store_submissions(gradebook, uploads, lab)
@@ -78,17 +81,17 @@ def _read_upload(upload: Upload, lab: LabInfo) -> tuple[ReceivedUpload, Submissi
         for file in select_visible_files(upload.files)
     ]
     fingerprint = compute_digest(_generate_fingerprint_parts(files))
-    attempt = structs.replace(upload.attempt, fingerprint=fingerprint)
+    attempt = structs.replace(create_attempt(upload), fingerprint=fingerprint)
     try:
         submission = select_submission(files, lab)
     except UploadRejectedError as error:
         attempt = structs.replace(attempt, rejection=Result(error.status, str(error)))
-        return ReceivedUpload(upload.identities, attempt), None
+        return ReceivedUpload(list_identities(upload), attempt), None
     extracted_names = [*lab.manual_questions, *lab.student_files]
     digest = compute_digest([msgspec.msgpack.encode(submission)])
     attempt = structs.replace(attempt, submission_digest=digest, extracted_names=extracted_names)
     format_1_fingerprint = compute_format_1_fingerprint(submission)
-    return ReceivedUpload(upload.identities, attempt, format_1_fingerprint), submission
+    return ReceivedUpload(list_identities(upload), attempt, format_1_fingerprint), submission
 
 
 def _generate_fingerprint_parts(files: list[UploadedFile]) -> Iterator[bytes | str]:

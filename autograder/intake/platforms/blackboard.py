@@ -6,19 +6,28 @@ from collections import defaultdict
 from contextlib import suppress
 from datetime import datetime
 
-from autograder.gradebook.people import Person
-from autograder.gradebook.points import parse_points
-from autograder.gradebook.records import Attempt, GradebookSettings, Identity, Row, Worksheet
 from autograder.intake.files import MB, UploadedFile, UploadRejectedError, sanitize_name
-from autograder.intake.platforms.download import Download, Entries, Upload, strip_entry_name
-from autograder.intake.platforms.spreadsheet import Table, normalize_column_name
-from autograder.intake.platforms.worksheet import fill_columns, read_entries, select_grade_column
+from autograder.intake.people import Person, compact_name
+from autograder.intake.platforms.download import Download, Entries, strip_entry_name
+from autograder.intake.platforms.numbers import parse_points
+from autograder.intake.platforms.spreadsheet import Table
+from autograder.intake.platforms.worksheet import (
+    create_worksheet,
+    read_entries,
+    select_grade_column,
+)
+from autograder.intake.records import Upload, Worksheet
 from autograder.models import LabInfo
 
 # ASSIGNMENT_USERNAME_attempt_TIME_FILE, and a receipt ASSIGNMENT_USERNAME_attempt_TIME.txt.
+# The word "attempt" is in the language of the account that downloads.
 ENTRY_PATTERN = re.compile(
-    r"(?P<stem>.+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:_(?P<file>.+)|\.txt)"
+    r"(?P<stem>.+?)_(?P<word>[^_\d]{1,20})_(?P<time>\d{4}(?:-\d\d){5})(?:_(?P<file>.+)|\.txt)"
 )
+ATTEMPT_WORDS = {
+    "attempt", "poging", "versuch", "tentative", "intento", "tentativa", "tentativo", "forsok",
+    "forsog", "deneme",
+}  # fmt: skip
 RECEIPT_PATTERN = re.compile(r"\ufeff?[^:\n]+: *(?P<name>[^\n]*?) *\((?P<username>[^()\n]+)\)\s*\n")
 GRADE_COLUMN_PATTERN = re.compile(
     r"(?P<title>.+?) *\[Total Pts: *(?:up to )?(?P<maximum>[\d.,]+)[^]]*\] *\|\d+"
@@ -27,14 +36,21 @@ IDENTIFIER_COLUMN_NAMES = ("last name", "first name", "username", "student id")
 
 
 def read_download(entries: Entries) -> Download:
-    attempt_files: dict[tuple[str, str], list[UploadedFile]] = defaultdict(list)
+    matches = [
+        match
+        for entry_name in entries
+        if (match := ENTRY_PATTERN.fullmatch(entry_name[:1000])) and "_" in match["stem"]
+    ]
+    # Students' own file names can end with a time too, so another word needs a receipt.
+    words = ATTEMPT_WORDS | {compact_name(match["word"]) for match in matches if not match["file"]}
+    attempt_files: dict[tuple[str, str, str], list[UploadedFile]] = defaultdict(list)
     people: dict[str, Person] = {}
     entry_names = set()
-    for entry_name, files in entries.items():
-        if not (match := ENTRY_PATTERN.fullmatch(entry_name[:1000])) or "_" not in match["stem"]:
+    for match in matches:
+        if compact_name(match["word"]) not in words or not (files := entries.get(match.string)):
             continue
-        entry_names.add(entry_name)
-        own_files = attempt_files[match["stem"], match["time"]]
+        entry_names.add(match.string)
+        own_files = attempt_files[match["stem"], match["word"], match["time"]]
         if match["file"]:
             own_files += strip_entry_name(files, match["file"])
         elif person := _read_receipt(files[0], match["stem"]):
@@ -42,16 +58,14 @@ def read_download(entries: Entries) -> Download:
     # Both the title and a username may contain "_". A receipt gives the username, and so the
     # title; without one, the title is what all names start with.
     prefixes = [stem.removesuffix(person.username) for stem, person in people.items()]
-    prefix = prefixes[0] if prefixes else _find_common_prefix([stem for stem, _ in attempt_files])
+    prefix = prefixes[0] if prefixes else _find_common_prefix([key[0] for key in attempt_files])
     uploads = []
-    for (stem, time), files in attempt_files.items():
+    for (stem, word, time), files in attempt_files.items():
         person = people.get(stem) or Person(username=stem.removeprefix(prefix))
-        username, submitted_at = person.username, None
+        submitted_at = None
         with suppress(ValueError):
             submitted_at = datetime.strptime(time, "%Y-%m-%d-%H-%M-%S")
-        identity = Identity(f"blackboard:{username}", "blackboard", username, "Blackboard", person)
-        attempt = Attempt(f"{stem}_attempt_{time}", "blackboard", submitted_at)
-        uploads.append(Upload([identity], attempt, files))
+        uploads.append(Upload(f"{stem}_{word}_{time}", "blackboard", [person], files, submitted_at))
     return Download(uploads, entry_names)
 
 
@@ -86,12 +100,4 @@ def read_worksheet(table: Table, lab: LabInfo, column_title: str | None) -> Work
     column = select_grade_column(table, titles, lab, column_title)
     maximum = parse_points(re.sub(r",(?=\d{3})", "", matches[column]["maximum"]))
     entries = read_entries(table, column, lambda person: person.username, maximum)
-    return Worksheet("blackboard", table.header, table.rows, column, entries)
-
-
-def create_gradebook(
-    worksheet: Worksheet, rows: list[Row], settings: GradebookSettings
-) -> list[list[str]]:
-    names = map(normalize_column_name, worksheet.header)
-    columns = [index for index, name in enumerate(names) if name in IDENTIFIER_COLUMN_NAMES]
-    return fill_columns(worksheet, columns, rows, settings)
+    return create_worksheet("blackboard", table, column, IDENTIFIER_COLUMN_NAMES, entries.values())

@@ -4,12 +4,17 @@ import re
 from contextlib import suppress
 from datetime import datetime
 
-from autograder.gradebook.people import Person
-from autograder.gradebook.points import parse_points
-from autograder.gradebook.records import Attempt, GradebookSettings, Identity, Row, Worksheet
-from autograder.intake.platforms.download import Download, Entries, Upload, strip_entry_name
-from autograder.intake.platforms.spreadsheet import Table, normalize_column_name
-from autograder.intake.platforms.worksheet import fill_columns, read_entries, select_grade_column
+from autograder.intake.people import Person
+from autograder.intake.platforms.download import Download, Entries, strip_entry_name
+from autograder.intake.platforms.grades import fill_worksheet
+from autograder.intake.platforms.numbers import parse_points
+from autograder.intake.platforms.spreadsheet import Table
+from autograder.intake.platforms.worksheet import (
+    create_worksheet,
+    read_entries,
+    select_grade_column,
+)
+from autograder.intake.records import Assignment, PlatformGrade, Upload, Worksheet
 from autograder.models import LabInfo
 
 # "10001-500001 - Ada Example - Oct 10, 2025 1022 AM": a directory, or a prefix of a file name.
@@ -29,16 +34,15 @@ def read_download(entries: Entries) -> Download:
     entry_names = set()
     for entry_name, files in entries.items():
         if match := ENTRY_PATTERN.fullmatch(entry_name[:1000]):
-            user_id, name = match["id"], match["name"]
-            person = Person(name, brightspace_id=user_id)
-            key = f"{name}_{user_id}"
-            identity = Identity(f"brightspace:{user_id}", "brightspace", key, "Brightspace", person)
-            attempt = Attempt(entry_name, "brightspace", _parse_time(match))
-            attempt_key = match.group("id", "date", "hour", "minute", "period")
-            upload = uploads.setdefault(attempt_key, Upload([identity], attempt))
+            person = Person(match["name"], brightspace_id=match["id"])
+            upload = uploads.setdefault(
+                match.group("id", "date", "hour", "minute", "period"),
+                Upload(entry_name, "brightspace", [person], submitted_at=_parse_time(match)),
+            )
             upload.files.extend(strip_entry_name(files, match["file"] or ""))
             entry_names.add(entry_name)
-    return Download(list(uploads.values()), entry_names | ({INDEX_NAME} if uploads else set()))
+    ignored_names = [INDEX_NAME] if uploads and INDEX_NAME in entries else []
+    return Download(list(uploads.values()), entry_names.union(ignored_names), ignored_names)
 
 
 def _parse_time(match: re.Match[str]) -> datetime | None:
@@ -63,13 +67,11 @@ def read_worksheet(table: Table, lab: LabInfo, column_title: str | None) -> Work
     column = select_grade_column(table, titles, lab, column_title)
     maximum = parse_points(matches[column]["maximum"] or "")
     entries = read_entries(table, column, lambda person: person.sid or person.username, maximum)
-    return Worksheet("brightspace", table.header, table.rows, column, entries)
+    return create_worksheet("brightspace", table, column, IDENTIFIER_COLUMN_NAMES, entries.values())
 
 
 def create_gradebook(
-    worksheet: Worksheet, rows: list[Row], settings: GradebookSettings
+    worksheet: Worksheet, grades: list[PlatformGrade], assignment: Assignment
 ) -> list[list[str]]:
-    names = map(normalize_column_name, worksheet.header)
-    columns = [index for index, name in enumerate(names) if name in IDENTIFIER_COLUMN_NAMES]
-    header, *body = fill_columns(worksheet, columns, rows, settings)
+    header, *body = fill_worksheet(worksheet, grades, assignment)
     return [[*header, "End-of-Line Indicator"], *([*row, "#"] for row in body)]

@@ -8,17 +8,18 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from autograder.gradebook.people import Person
-from autograder.gradebook.points import format_score, get_platform_maximum, parse_points
-from autograder.gradebook.records import Attempt, GradebookSettings, Identity, Row, Worksheet
-from autograder.intake.platforms.download import Download, Entries, Upload
+from autograder.intake.people import Person
+from autograder.intake.platforms.download import Download, Entries
+from autograder.intake.platforms.grades import format_grade, format_number, get_maximum
+from autograder.intake.platforms.numbers import parse_points
 from autograder.intake.platforms.spreadsheet import Table
 from autograder.intake.platforms.worksheet import (
-    generate_grades,
+    create_worksheet,
     parse_maximum,
     read_entries,
     select_grade_column,
 )
+from autograder.intake.records import Assignment, PlatformGrade, Upload, Worksheet
 from autograder.models import LabInfo
 
 IDS_PATTERN = re.compile(
@@ -34,7 +35,6 @@ DATE_PATTERN = re.compile(r"20\d\d_(?:1[0-2]|[1-9])_[0-3]?\d(?!\d)")
 RESUBMISSION_SUFFIX_PATTERN = re.compile(r"-\d+(?=\.py$)")
 ASSIGNMENT_COLUMN_PATTERN = re.compile(r"(?P<title>.+) \(\d+\)")
 IDENTITY_COLUMNS = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section"]
-EXCUSED_GRADE = "EX"
 
 
 @dataclass(frozen=True)
@@ -46,12 +46,6 @@ class _FileName:
     user_id: str
     attachment_id: int  # 0 for a text entry or a link
     original_name: str
-
-
-def create_identity(name: str, user_id: str, *, is_anonymous: bool = False) -> Identity:
-    key = f"{name}_{user_id}"
-    person = Person() if is_anonymous else Person(name, canvas_id=user_id)
-    return Identity(f"canvas:{key if is_anonymous else user_id}", "canvas", key, "Canvas", person)
 
 
 def read_download(entries: Entries) -> Download:
@@ -75,20 +69,25 @@ def read_download(entries: Entries) -> Download:
     for user_id, items in by_user.items():
         # Feedback goes back under the name of the student's notebook, if there is one.
         entry_name, main = max(items, key=lambda item: item[0].lower().endswith(".ipynb"))
-        attempt = Attempt(
-            entry_name,
-            "canvas",
-            is_marked_late=any(item.is_late for _, item in items),
-            sequence=max(item.attachment_id for _, item in items),
-            download_name=entry_name if main.attachment_id else "",
-        )
         files = [
             entries[name][0].with_name(RESUBMISSION_SUFFIX_PATTERN.sub("", item.original_name))
             for name, item in items
         ]
-        is_anonymous = bool(ANONYMOUS_PATTERN.fullmatch(entry_name))
-        identity = create_identity(main.name, user_id, is_anonymous=is_anonymous)
-        uploads.append(Upload([identity], attempt, files))
+        if ANONYMOUS_PATTERN.fullmatch(entry_name):
+            person = Person(alias=f"{main.name}_{user_id}")
+        else:
+            person = Person(main.name, canvas_id=user_id)
+        uploads.append(
+            Upload(
+                entry_name,
+                "canvas",
+                [person],
+                files,
+                is_marked_late=any(item.is_late for _, item in items),
+                sequence=max(item.attachment_id for _, item in items),
+                download_name=entry_name if main.attachment_id else "",
+            )
+        )
     return Download(uploads, set(file_names))
 
 
@@ -150,30 +149,29 @@ def read_worksheet(table: Table, lab: LabInfo, column_title: str | None) -> Work
     matches = enumerate(map(ASSIGNMENT_COLUMN_PATTERN.fullmatch, table.header))
     titles = {index: match["title"] for index, match in matches if match}
     column = select_grade_column(table, titles, lab, column_title)
-    name_column, maximum = table.column_names.index("student"), None
+    maximum = None
     for row_index, row in enumerate(table.rows):
-        is_points_row = row[name_column].strip().casefold() == "points possible"
+        is_points_row = any(cell.strip().casefold() == "points possible" for cell in row)
         if is_points_row and row[column].strip() and parse_points(row[column]) != 0:
             maximum = parse_maximum(table, row_index, row[column])
     entries = read_entries(table, column, lambda person: person.canvas_id, maximum)
-    return Worksheet("canvas", table.header, [], column, entries)
+    return create_worksheet("canvas", table, column, (), entries.values())
 
 
 def create_gradebook(
-    worksheet: Worksheet | None, rows: list[Row], settings: GradebookSettings
+    worksheet: Worksheet | None, grades: list[PlatformGrade], assignment: Assignment
 ) -> list[list[str]]:
     """Students with no score have no row, because an empty cell erases a grade on import."""
-    if not worksheet:  # another platform's worksheet does not set Canvas's points
-        rows = [replace(r, student=replace(r.student, worksheet_entry=None)) for r in rows]
-    grades = {row.key: grade for row, _, grade in generate_grades(rows, settings)}
-    title = worksheet.header[worksheet.grade_column] if worksheet else settings.lab.title
-    first_entry = worksheet.entries[0] if worksheet and worksheet.entries else None
-    maximum = format_score(get_platform_maximum(settings, first_entry))
+    if worksheet:
+        title = worksheet.header[worksheet.grade_column]
+        grades = [grade for grade in grades if grade.entry]
+    else:  # another platform's worksheet does not set Canvas's points
+        title = assignment.title
+        grades = [replace(grade, entry=None) for grade in grades]
+    maximum = format_number(get_maximum(assignment, grades[0].entry if grades else None))
     table = [[*IDENTITY_COLUMNS, title], ["Points Possible", "", "", "", "", maximum]]
-    for row in rows:
-        entry = row.student.worksheet_entry
-        person = entry.person if worksheet and entry else row.student.person
-        grade = EXCUSED_GRADE if row.status == "excused" else grades.get(row.key)
-        if grade and person.canvas_id and (entry or not worksheet):
-            table.append([person.name, person.canvas_id, "", "", "", grade])
+    for grade in grades:
+        person = (grade.entry or grade).person
+        if person.canvas_id and (text := format_grade(grade, assignment)):
+            table.append([person.name, person.canvas_id, "", "", "", text])
     return table

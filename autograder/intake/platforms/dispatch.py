@@ -3,25 +3,37 @@
 from pathlib import Path
 
 from autograder.errors import UserError
-from autograder.gradebook.records import GradebookSettings, Row, Worksheet
 from autograder.intake.platforms import blackboard, brightspace, canvas, gradescope, moodle
-from autograder.intake.platforms.download import Download, Entries
+from autograder.intake.platforms.download import Download, Entries, has_work
+from autograder.intake.platforms.grades import fill_worksheet
 from autograder.intake.platforms.roster import is_canvas_header
 from autograder.intake.platforms.spreadsheet import read_table
+from autograder.intake.records import Assignment, PlatformGrade, Worksheet
 from autograder.models import LabInfo
+
+IMPORT_INSTRUCTIONS = {
+    "canvas": "Upload canvas.csv with Grades > Import.",
+    "moodle": moodle.IMPORT_INSTRUCTIONS,
+    "brightspace": "Upload brightspace.csv with Grades > Import.",
+    "blackboard": "Upload blackboard.csv with Work Offline > Upload.",
+}
 
 
 def read_download(entries: Entries) -> Download:
     """The reading that explains the most entries, so that no one student's file name decides."""
     platforms = (gradescope, blackboard, brightspace, canvas, moodle)
     downloads: list[Download] = [platform.read_download(entries) for platform in platforms]
-    return max(downloads, key=lambda download: len(download.entry_names))
+    download = max(downloads, key=lambda download: len(download.entry_names))
+    other_count = sum(has_work(entries[name]) for name in entries.keys() - download.entry_names)
+    # Among plain uploads, a name in a platform's form is one that a student chose.
+    is_outnumbered = other_count > len(download.uploads)
+    return Download() if is_outnumbered and gradescope.METADATA_NAME not in entries else download
 
 
 def read_worksheet(path: Path, lab: LabInfo, column_title: str | None = None) -> Worksheet:
     """`column_title` names the assignment in a gradebook that has several."""
     readers = {
-        moodle.REQUIRED_COLUMN_NAMES.issubset: lambda table, *_: moodle.read_worksheet(table),
+        moodle.is_gradebook_header: lambda table, *_: moodle.read_worksheet(table),
         is_canvas_header: canvas.read_worksheet,
         brightspace.is_gradebook_header: brightspace.read_worksheet,
         blackboard.is_gradebook_header: blackboard.read_worksheet,
@@ -38,18 +50,18 @@ def read_worksheet(path: Path, lab: LabInfo, column_title: str | None = None) ->
 
 
 def create_gradebooks(
-    worksheet: Worksheet | None, rows: list[Row], settings: GradebookSettings
+    worksheet: Worksheet | None, grades: list[PlatformGrade], assignment: Assignment
 ) -> dict[str, list[list[str]]]:
     """The table to import, by platform. Only Canvas can import one without a worksheet."""
     tables = {}
-    if any(row.student.person.canvas_id for row in rows):
-        tables["canvas"] = canvas.create_gradebook(None, rows, settings)
+    if any(grade.person.canvas_id for grade in grades):
+        tables["canvas"] = canvas.create_gradebook(None, grades, assignment)
     if worksheet:
-        module = {
-            "canvas": canvas,
-            "moodle": moodle,
-            "brightspace": brightspace,
-            "blackboard": blackboard,
+        create_gradebook = {
+            "canvas": canvas.create_gradebook,
+            "moodle": moodle.create_gradebook,
+            "brightspace": brightspace.create_gradebook,
+            "blackboard": fill_worksheet,
         }[worksheet.platform]
-        tables[worksheet.platform] = module.create_gradebook(worksheet, rows, settings)
+        tables[worksheet.platform] = create_gradebook(worksheet, grades, assignment)
     return tables

@@ -2,26 +2,19 @@
 
 from dataclasses import dataclass, field
 
-from autograder.gradebook.records import Attempt, Identity
 from autograder.intake.files import UploadedFile
+from autograder.intake.records import Upload
 
+WORK_SUFFIXES = (".ipynb", ".py", ".zip")
 # A directory or zip's files, by the name of the top-level entry that holds them.
 Entries = dict[str, list[UploadedFile]]
 
 
 @dataclass(frozen=True)
-class Upload:
-    """One attempt by one student or group. `attempt.source` is relative to the download."""
-
-    identities: list[Identity]
-    attempt: Attempt
-    files: list[UploadedFile] = field(default_factory=list)
-
-
-@dataclass(frozen=True)
 class Download:
-    uploads: list[Upload] = field(default_factory=list)
+    uploads: list[Upload] = field(default_factory=list)  # each `source` is an entry's name
     entry_names: set[str] = field(default_factory=set)  # the entries that the platform wrote
+    ignored_names: list[str] = field(default_factory=list)  # those of them that nothing reads
 
 
 def group_entries(files: list[UploadedFile]) -> Entries:
@@ -29,6 +22,10 @@ def group_entries(files: list[UploadedFile]) -> Entries:
     for file in sorted(files, key=lambda file: file.name.parts):
         entries.setdefault(file.name.parts[0], []).append(file)
     return entries
+
+
+def has_work(files: list[UploadedFile]) -> bool:
+    return any(file.name.suffix.lower() in WORK_SUFFIXES for file in files)
 
 
 def strip_entry_name(files: list[UploadedFile], replacement: str = "") -> list[UploadedFile]:

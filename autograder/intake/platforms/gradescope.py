@@ -6,10 +6,10 @@ import msgspec
 lazy import yaml
 
 from autograder.errors import UserError
-from autograder.gradebook.people import Person
-from autograder.gradebook.records import Attempt, Identity
 from autograder.intake.files import UploadRejectedError, sanitize_name
-from autograder.intake.platforms.download import Download, Entries, Upload, strip_entry_name
+from autograder.intake.people import Person
+from autograder.intake.platforms.download import Download, Entries, strip_entry_name
+from autograder.intake.records import Upload
 
 METADATA_NAME = "submission_metadata.yml"
 
@@ -23,13 +23,6 @@ class _Submitter(msgspec.Struct, rename=lambda name: f":{name}"):
 class _Submission(msgspec.Struct, rename=lambda name: f":{name}"):
     submitters: list[_Submitter] = []
     created_at: str = ""
-
-
-def create_identity(person: Person, label: str) -> Identity:
-    # Gradescope's accounts are unique by email; a student may type any SID when joining.
-    token = person.email.casefold() or person.sid or person.name
-    name = person.sid or person.email or person.name
-    return Identity(f"gradescope:{token}", "gradescope", name, label, person)
 
 
 def read_download(entries: Entries) -> Download:
@@ -47,8 +40,8 @@ def read_download(entries: Entries) -> Download:
     except (yaml.YAMLError, ValueError, UploadRejectedError) as error:
         cause = " ".join(str(error).split())
         raise UserError(f"{METADATA_NAME} is damaged: {cause}. Export again.") from None
-    uploads = [upload for upload in uploads if upload.identities]
-    return Download(uploads, {METADATA_NAME, *(upload.attempt.source for upload in uploads)})
+    uploads = [upload for upload in uploads if upload.people]
+    return Download(uploads, {METADATA_NAME, *(upload.source for upload in uploads)})
 
 
 def _create_upload(label: str, submission: _Submission, entries: Entries) -> Upload:
@@ -62,9 +55,8 @@ def _create_upload(label: str, submission: _Submission, entries: Entries) -> Upl
         # Ruby writes a space before the offset: "2027-02-01 15:00:00.000000000 -08:00".
         day, _, time = created_at.partition(" ")
         submitted_at = datetime.fromisoformat(f"{day} {time.replace(' ', '')}".strip())
-    attempt = Attempt(label, "gradescope", submitted_at, group=people if len(people) > 1 else [])
-    identities = [create_identity(person, label) for person in people]
-    return Upload(identities, attempt, strip_entry_name(entries.get(label, [])))
+    files = strip_entry_name(entries.get(label, []))
+    return Upload(label, "gradescope", people, files, submitted_at)
 
 
 def _parse_scalar(text: str) -> str:

@@ -1,15 +1,22 @@
 """Read the people in a CSV file from any of the platforms, or in a plain one."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from autograder.errors import UserError
-from autograder.gradebook.people import Person, combine_people, normalize_identifier
 from autograder.intake.files import sanitize_name
-from autograder.intake.platforms.spreadsheet import Table, read_table
+from autograder.intake.people import (
+    Person,
+    combine_people,
+    compact_name,
+    get_default_key,
+    normalize_identifier,
+)
+from autograder.intake.platforms.spreadsheet import Table, normalize_column_name, read_table
+from autograder.intake.records import Role, RosterEntry
 
 COLUMN_NAMES = {
     "name": ("full name", "name", "student name"),
@@ -24,42 +31,64 @@ COLUMN_NAMES = {
     "canvas_id": ("canvas user id", "canvas id"),
     "moodle_id": ("identifier",),
     "alias": ("student",),
-    "group": ("group", "group name", "team"),
+    "group": ("group", "group name", "team", "team name"),
     "groups": ("groups",),
-    "role": ("role",),
+    "role": ("role", "roles"),
+    "section": ("section", "sections", "section name"),
 }  # fmt: skip
+CANVAS_COLUMN_NAMES = COLUMN_NAMES | {
+    "name": ("student",),
+    "canvas_id": ("id",),
+    "sid": ("sis user id",),
+    "alias": (),
+}
 KEY_FIELDS = ("name", "last_name", "sid", "email", "username", "canvas_id", "alias")
-STAFF_ROLES = {"instructor", "ta", "reader", "teacher", "tutor", "grader", "observer", "designer"}
-# Rows that are not students: Canvas's own, and those that people add below a table.
-NON_STUDENT_PATTERN = re.compile(
-    r"points possible|student, test|test student|(?:grand |sub ?)?totals?\b.*|average|mean|count",
+ID_FIELDS = ("sid", "username", "canvas_id", "alias")
+ROLE_NAMES: dict[Role, tuple[str, ...]] = {
+    "student": ("", "student", "learner", "auditor", "audit"),
+    "ta": (
+        "ta", "teaching assistant", "assistant", "reader", "tutor", "grader", "marker", "staff",
+        "non editing teacher",
+    ),
+    "instructor": ("instructor", "teacher", "editingteacher", "lecturer", "professor", "manager"),
+    "observer": ("observer", "designer", "guest", "course builder", "course creator"),
+}  # fmt: skip
+# Rows that are not people: Canvas's own, and those that people add below a table.
+NON_PERSON_PATTERN = re.compile(
+    r"points possible|student,? test|test student|(?:grand |sub ?)?totals?\b.*|average|mean|count",
     re.IGNORECASE,
 )
 SCIENTIFIC_NOTATION_PATTERN = re.compile(r"\d(?:[.,]\d+)?E\+\d+", re.IGNORECASE)
+FLOAT_ID_PATTERN = re.compile(r"(\d+)[.,]0{1,2}")
 PARTICIPANT_PATTERN = re.compile(r"\D*(\d+)")
+LAB_GROUP_COLUMN_PATTERN = re.compile(r"(?:group|team) (?:for )?(.+)|(.+) (?:group|team)")
 
 
 def is_canvas_header(column_names: list[str]) -> bool:
-    has_canvas_column = any(name.startswith(("sis ", "section")) for name in column_names)
-    return has_canvas_column and {"student", "id"} <= set(column_names)
+    """Canvas names a student in one column, or in two if the export splits names."""
+    has_name = "student" in column_names or {"lastname", "firstname"} <= set(column_names)
+    has_canvas_column = any(
+        name.startswith("sis ") or name == "section" for name in column_names
+    )  # fmt: skip
+    return has_name and has_canvas_column and "id" in column_names
 
 
 def read_people(table: Table) -> Iterator[tuple[int, Person]]:
-    """Each student of `table`, with the index of their row."""
-    column_names = COLUMN_NAMES
-    if is_canvas_header(table.column_names):
-        canvas_columns = {"name": ("student",), "canvas_id": ("id",), "sid": ("sis user id",)}
-        column_names = COLUMN_NAMES | canvas_columns | {"alias": ()}
+    """Each person of `table`, with the index of their row."""
+    column_names = CANVAS_COLUMN_NAMES if is_canvas_header(table.column_names) else COLUMN_NAMES
     columns = {field: table.find_column(*names) for field, names in column_names.items()}
     for row_index, row in enumerate(table.rows):
         cells = {
             field: "" if index is None else _clean_cell(row[index])
             for field, index in columns.items()
         }
+        name = cells["name"] or f"{cells['first_name']} {cells['last_name']}".strip()
         first_cell = next(filter(None, map(str.strip, row)))
-        if cells["role"].casefold() in STAFF_ROLES or NON_STUDENT_PATTERN.fullmatch(first_cell):
+        if NON_PERSON_PATTERN.fullmatch(first_cell) or (
+            cells["canvas_id"] and NON_PERSON_PATTERN.fullmatch(name)
+        ):
             continue
-        for field in ("sid", "username", "canvas_id", "alias"):
+        for field in ID_FIELDS:
             if SCIENTIFIC_NOTATION_PATTERN.fullmatch(cells[field]):
                 raise table.create_error(
                     row_index,
@@ -68,39 +97,32 @@ def read_people(table: Table) -> Iterator[tuple[int, Person]]:
                 )
         participant = PARTICIPANT_PATTERN.fullmatch(cells["moodle_id"])
         person = Person(
-            name=cells["name"] or f"{cells['first_name']} {cells['last_name']}".strip(),
+            name=name,
             sid=cells["sid"].removeprefix("#"),  # Brightspace prefixes ids with "#"
             email=cells["email"],
             username=cells["username"].removeprefix("#"),
             canvas_id=cells["canvas_id"],
             moodle_id=participant[1] if participant else "",
-            groups=list(
-                filter(None, map(str.strip, [cells["group"], *cells["groups"].split(",")]))
-            ),
             alias=cells["alias"],
         )
-        if any(map(str.isalnum, get_roster_key(person))):
+        if any(map(str.isalnum, get_default_key(person))):
             yield row_index, person
 
 
 def _clean_cell(cell: str) -> str:
-    """Remove the forms in which a spreadsheet keeps a number as text: '007 and ="007"."""
+    """Undo the forms in which programs save an id: '007, ="007" and 1042.0."""
     text = " ".join(cell.split())
     if match := re.fullmatch(r"""="(.*)"|'([\d=+@-].*)""", text):
         text = match[1] or match[2] or ""
+    if match := FLOAT_ID_PATTERN.fullmatch(text):
+        text = match[1]
     return sanitize_name(text)
 
 
-def get_roster_key(person: Person) -> str:
-    platform_id = person.canvas_id or person.moodle_id
-    name = f"{person.name}_{platform_id}" if platform_id else person.name
-    return person.alias or person.sid or person.email or person.username or name
-
-
-def read_roster(paths: list[Path]) -> list[Person]:
-    """The students in all of `paths`. One who is listed twice, as in two sections, is one."""
+def read_roster(paths: Sequence[Path], lab_names: Collection[str] = ()) -> list[RosterEntry]:
+    """The people in all of `paths`. One who is listed twice, as in two sections, is one."""
     key_column_names = {name for field in KEY_FIELDS for name in COLUMN_NAMES[field]}
-    people: dict[str, Person] = {}
+    entries: dict[str, RosterEntry] = {}
     for path in paths:
         table = read_table(path, lambda names: not key_column_names.isdisjoint(names))
         if not table:
@@ -108,17 +130,108 @@ def read_roster(paths: list[Path]) -> list[Person]:
                 f"{path} has no header row with a column named student, name, sid, email or "
                 "username. Export it with the platform's language set to English, or add one."
             )
-        entries = list(read_people(table))
-        if not entries:
+        table_entries = _read_entries(table, lab_names)
+        if not table_entries:
             raise UserError(f"{path} lists no students.")
-        for row_index, person in entries:
-            key = get_roster_key(person)
-            if other := people.get(normalize_identifier(key)):
-                if key == person.name or (other.name, other.email) != (person.name, person.email):
+        for row_index, entry in table_entries.items():
+            person, key = entry.person, get_default_key(entry.person)
+            if other := entries.get(normalize_identifier(key)):
+                is_same = (other.person.name, other.person.email) == (person.name, person.email)
+                if key == person.name or not is_same:
                     raise table.create_error(
                         row_index, f"{key!r} is listed twice. Give each student an id of their own."
                     )
-                groups = list(dict.fromkeys(other.groups + person.groups))
-                person = replace(combine_people([other, person]), groups=groups)
-            people[normalize_identifier(key)] = person
-    return list(people.values())
+                entry = _combine_entries(other, entry)
+            entries[normalize_identifier(key)] = entry
+    if paths and not any(entry.role == "student" for entry in entries.values()):
+        raise UserError(f"{', '.join(map(str, paths))} lists no students, only staff.")
+    return list(entries.values())
+
+
+def _combine_entries(first: RosterEntry, second: RosterEntry) -> RosterEntry:
+    return RosterEntry(
+        combine_people([first.person, second.person]),
+        min(first.role, second.role, key=list(ROLE_NAMES).index),
+        first.section or second.section,
+        list(dict.fromkeys(first.groups + second.groups)),
+        {
+            lab: first.lab_groups.get(lab) or second.lab_groups.get(lab, "")
+            for lab in first.lab_groups | second.lab_groups
+        },
+    )
+
+
+def _read_entries(table: Table, lab_names: Collection[str]) -> dict[int, RosterEntry]:
+    people = _remove_row_numbers(table, dict(read_people(table)))
+    lab_columns = _find_lab_group_columns(table, lab_names)
+    entries = {}
+    for row_index, person in people.items():
+        group, groups, role, section = (
+            _clean_cell(table.get_cell(row_index, *COLUMN_NAMES[field]))
+            for field in ("group", "groups", "role", "section")
+        )
+        entries[row_index] = RosterEntry(
+            person,
+            _parse_role(table, row_index, role),
+            section,
+            list(filter(None, map(str.strip, [group, *groups.split(",")]))),
+            {lab: _clean_cell(table.rows[row_index][index]) for lab, index in lab_columns.items()},
+        )
+    return entries
+
+
+def _remove_row_numbers(table: Table, people: dict[int, Person]) -> dict[int, Person]:
+    """An `ID` column that counts from 0 or 1 changes when a row is inserted, so it is no id."""
+    row_numbers = {table.get_cell(row_index, "id") for row_index in people}
+    row_numbers = {normalize_identifier(_clean_cell(cell)) for cell in row_numbers}
+    if not any(row_numbers == set(map(str, range(n, n + len(people)))) for n in (0, 1)):
+        return people
+    if is_canvas_header(table.column_names):
+        # A plain roster may have the columns Student, ID and Section too.
+        is_export = any(name.startswith("sis ") for name in table.column_names)
+        field = "" if is_export else "canvas_id"
+    else:
+        is_sid = table.find_column(*COLUMN_NAMES["sid"]) == table.find_column("id")
+        field = "sid" if is_sid else ""
+    if not field:
+        return people
+    renumbered = {index: replace(person, **{field: ""}) for index, person in people.items()}
+    for row_index, person in renumbered.items():
+        if not get_default_key(person):
+            raise table.create_error(
+                row_index,
+                "the ID column holds row numbers, and this row has no name, email or username. "
+                "If they are student ids, rename the column to sid.",
+            )
+    return renumbered
+
+
+def _parse_role(table: Table, row_index: int, text: str) -> Role:
+    """With several roles, one who is a student is graded."""
+    names = {normalize_column_name(part).removesuffix("enrollment") for part in text.split(",")}
+    for role, role_names in ROLE_NAMES.items():
+        if not names.isdisjoint(role_names):
+            return role
+    raise table.create_error(
+        row_index, f"unknown role {text!r}. Use one of {', '.join(ROLE_NAMES)}."
+    )
+
+
+def _find_lab_group_columns(table: Table, lab_names: Collection[str]) -> dict[str, int]:
+    """The index of each column such as "lab1_neuron group" or "Team Lab 1", by lab."""
+    columns = {}
+    for index, column_name in enumerate(table.column_names):
+        if not (match := LAB_GROUP_COLUMN_PATTERN.fullmatch(column_name[:200])):
+            continue
+        label = compact_name(match[1] or match[2])
+        labs = [lab for lab in lab_names if label == compact_name(lab)] or [
+            lab for lab in lab_names if label == compact_name(lab.partition("_")[0])
+        ]
+        if len(labs) == 1:
+            columns[labs[0]] = index
+        elif labs or re.match(r"lab\d", label):
+            raise UserError(
+                f"{table.path}: the column {table.header[index]!r} does not name exactly one lab. "
+                f"Write 'group LAB', where LAB is one of {', '.join(lab_names)}."
+            )
+    return columns

@@ -29,6 +29,11 @@ class Table:
         """The index of the first of `names` that is a column."""
         return next((self.column_names.index(n) for n in names if n in self.column_names), None)
 
+    def get_cell(self, row_index: int, *names: str) -> str:
+        """The row's value in the first of `names` that is a column, or "" if none is."""
+        column = self.find_column(*names)
+        return "" if column is None else self.rows[row_index][column].strip()
+
     def create_error(self, row_index: int, message: str) -> UserError:
         return UserError(f"{self.path}, line {self.line_numbers[row_index]}: {message}")
 

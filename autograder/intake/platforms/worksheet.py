@@ -2,19 +2,16 @@
 
 import difflib
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterable
+
+from msgspec.structs import replace
 
 from autograder.errors import UserError
-from autograder.gradebook.people import Person, split_name
-from autograder.gradebook.points import (
-    format_score,
-    has_conflicting_grade,
-    parse_points,
-    scale_score,
-)
-from autograder.gradebook.records import GradebookSettings, Row, Worksheet, WorksheetEntry
+from autograder.intake.people import Person, split_name
+from autograder.intake.platforms.numbers import parse_points
 from autograder.intake.platforms.roster import read_people
 from autograder.intake.platforms.spreadsheet import Table
+from autograder.intake.records import Platform, Worksheet, WorksheetEntry
 from autograder.models import LabInfo
 
 NO_GRADE_PATTERN = re.compile(r"-?|n/a|needs grading.*|in progress.*", re.IGNORECASE)
@@ -56,43 +53,43 @@ def parse_maximum(table: Table, row_index: int, text: str) -> float:
 
 
 def read_entries(
-    table: Table, grade_column: int, get_identifier: Callable[[Person], str], maximum: float | None
-) -> list[WorksheetEntry]:
-    """An entry for each row of `table` that has an identifier."""
-    entries: dict[str, WorksheetEntry] = {}
+    table: Table,
+    grade_column: int,
+    get_identifier: Callable[[Person], str],
+    maximum: float | None = None,
+) -> dict[int, WorksheetEntry]:
+    """An entry for each row of `table` that has an identifier, by the row's index."""
+    entries, identifiers = {}, set()
     for row_index, person in read_people(table):
         if not (identifier := get_identifier(person)):
             continue
-        row = table.rows[row_index]
-        if identifier in entries:
+        if identifier in identifiers:
             label = f"Participant {identifier}" if person.moodle_id else identifier
             raise table.create_error(row_index, f"{label} is listed twice.")
-        grade = "" if NO_GRADE_PATTERN.fullmatch(row[grade_column].strip()) else row[grade_column]
-        entries[identifier] = WorksheetEntry(person, row_index, identifier, maximum, grade.strip())
-    return list(entries.values())
+        identifiers.add(identifier)
+        row = table.rows[row_index]
+        grade = row[grade_column].strip()
+        grade = "" if NO_GRADE_PATTERN.fullmatch(grade) else grade
+        entries[row_index] = WorksheetEntry(person, identifier, row, maximum, grade)
+    return entries
 
 
-def generate_grades(
-    rows: list[Row], settings: GradebookSettings
-) -> Iterator[tuple[Row, WorksheetEntry | None, str]]:
-    """The scaled grade of each student who has a score and no other grade entered by hand."""
-    for row in rows:
-        entry = row.student.worksheet_entry
-        if row.score is not None:
-            scaled_score = scale_score(row.score, settings, entry)
-            if not has_conflicting_grade(entry, scaled_score):
-                yield row, entry, format_score(scaled_score)
-
-
-def fill_columns(
-    worksheet: Worksheet, columns: list[int], rows: list[Row], settings: GradebookSettings
-) -> list[list[str]]:
-    """`columns` and the grade column, for only the students who get a grade.
-
-    Importing the result changes no other assignment, and erases no grade with an empty cell.
-    """
-    table = [[worksheet.header[index] for index in (*columns, worksheet.grade_column)]]
-    for _, entry, grade in generate_grades(rows, settings):
-        if entry:
-            table.append([*(worksheet.rows[entry.row_index][index] for index in columns), grade])
-    return table
+def create_worksheet(
+    platform: Platform,
+    table: Table,
+    grade_column: int,
+    column_names: Collection[str],
+    entries: Iterable[WorksheetEntry],
+) -> Worksheet:
+    """Keeps only `column_names` and `grade_column`, so that an import changes nothing else."""
+    columns = [
+        index
+        for index, name in enumerate(table.column_names)
+        if index == grade_column or name in column_names
+    ]
+    return Worksheet(
+        platform,
+        [table.header[index] for index in columns],
+        columns.index(grade_column),
+        [replace(entry, cells=[entry.cells[index] for index in columns]) for entry in entries],
+    )

@@ -166,16 +166,17 @@ def test_a_canvas_worksheet_gives_the_column_and_its_points(instructor):
 def test_moodles_worksheet_is_filled_in_and_kept_current(instructor):
     instructor.write("sheet.csv", create_moodle_worksheet())
     grades = instructor.grade(instructor.write("in.zip", MOODLE_CLASS), "--worksheet", "sheet.csv")
-    filled_rows = read_csv(instructor.out / "moodle.csv")
-    assert [row["Grade"] for row in filled_rows] == ["100", "40", ""]
-    assert [row["Feedback comments"] for row in filled_rows] == ["A, b", "", "-"]
-    assert filled_rows[2]["Full name"] == "'=cmd()"
+    assert (instructor.out / "moodle.csv").read_text("utf-8-sig").splitlines() == [
+        "Identifier,Full name,Grade,Maximum Grade,Last modified (grade)",
+        "Participant 11,Sample Zoë,100,100.000,-",
+        "Participant 12,Sample Zoë,40,100.000,-",
+    ]
     assert get_flags(grades) == {"Sample Extra_14": "Not in the Moodle worksheet."}
     assert grades.rows["Sample Zoë_12"]["late"] == "late"
 
     instructor.enable_late_policy()
     instructor.grade()
-    assert read_moodle_grades(instructor) == ["100", "32", ""]
+    assert read_moodle_grades(instructor) == ["100", "32"]
 
 
 def test_a_grade_entered_by_hand_is_kept_but_our_own_export_is_replaced(instructor):
@@ -184,7 +185,7 @@ def test_a_grade_entered_by_hand_is_kept_but_our_own_export_is_replaced(instruct
     instructor.decide("override", "Sample Zoë_11", "--points", 9)
     instructor.write("sheet.csv", create_moodle_worksheet(["100.00", "55.00"]))
     grades = instructor.grade("--worksheet", "sheet.csv")
-    assert read_moodle_grades(instructor) == ["90", "55.00", ""]
+    assert read_moodle_grades(instructor) == ["90"]
     assert "55.00, entered by hand" in get_flags(grades)["Sample Zoë_12"]
     grades = instructor.decide("override", "Sample Zoë_12", "--points", 5.5)
     assert "Sample Zoë_12" not in get_flags(grades)
@@ -215,7 +216,7 @@ def test_a_moodle_group_id_is_not_read_as_a_participant_id(instructor, is_worksh
     if is_worksheet_later:
         instructor.grade("in.zip")
     grades = instructor.grade(*[] if is_worksheet_later else ["in.zip"], "--worksheet", "sheet.csv")
-    assert read_moodle_grades(instructor) == ["4", "10", "10", "", "6"]
+    assert read_moodle_grades(instructor) == ["4", "10", "10", "6"]
     assert get_flags(grades).keys() == {"Former A_4"}
 
     instructor.decide("override", "Sample 2 A_2", "--points", 1, reason="Private matter")
