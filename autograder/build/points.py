@@ -1,15 +1,20 @@
 """The points of each question and test case, after `points_possible` and course.toml."""
 
 from dataclasses import dataclass
+from fractions import Fraction
 
 from otter.test_files.abstract_test import TestCase, TestFile
 
 from autograder.build.master import Master, MasterQuestion
 from autograder.errors import UserError
 
+MAX_DENOMINATOR = 10**9
+
 
 @dataclass(frozen=True)
 class Points:
+    """Each value is the float nearest to its exact share. Only a total is ever rounded."""
+
     questions: dict[str, float]  # in the notebook's order, manual ones included
     cases: dict[str, list[float]]  # for each question that has tests
 
@@ -23,24 +28,29 @@ def resolve_points(
 ) -> Points:
     """`points_possible` scales the automatic total. `overrides` then replace single questions."""
     shares = {
-        question.name: _divide_stock(question) if question.is_stock else _divide(question)
+        question.name: [
+            _to_fraction(share)
+            for share in (_divide_stock(question) if question.is_stock else _divide(question))
+        ]
         for question in master.questions
         if question.tests
     }
     total = sum(map(sum, shares.values()))
-    scale = points_possible / total if points_possible and total else 1
+    scale = _to_fraction(points_possible) / total if points_possible and total else Fraction(1)
     questions, cases = {}, {}
     for question in master.questions:
         if question.tests:
             subtotal = sum(shares[question.name])
-            factor = overrides.get(question.name, subtotal * scale) / (subtotal or 1)
+            factor = scale
+            if question.name in overrides:
+                factor = _to_fraction(overrides[question.name]) / (subtotal or 1)
             if not subtotal and overrides.get(question.name):
                 raise UserError(
                     f"course.toml gives points to `{question.name}`, but none of its tests in "
                     f"{master.path.name} has any. Give it points there."
                 )
-            cases[question.name] = [share * factor for share in shares[question.name]]
-            questions[question.name] = round(float(subtotal * factor), 5)
+            cases[question.name] = [float(share * factor) for share in shares[question.name]]
+            questions[question.name] = float(subtotal * factor)
         if question.is_manual:
             default = 0 if question.tests else question.config.get("points") or 0
             questions[question.manual_name] = float(overrides.get(question.manual_name, default))
@@ -49,6 +59,11 @@ def resolve_points(
             f"course.toml gives points to `{min(unknown)}`, which is not in {master.path.stem}."
         )
     return Points(questions, cases)
+
+
+def _to_fraction(points: float) -> Fraction:
+    """The fraction that `points` stands for: 1/10 for 0.1, and 1/3 for `1 / 3`."""
+    return Fraction(points).limit_denominator(MAX_DENOMINATOR)
 
 
 def _divide(question: MasterQuestion) -> list[float]:
