@@ -1,5 +1,7 @@
 """The frozen records that pass between intake, the judge and the reports."""
 
+import math
+from collections.abc import Iterable
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
@@ -11,6 +13,11 @@ CaseStatus = Literal[
 # Gradescope's "hidden" is excluded: a test with that visibility hides the student's total.
 Visibility = Literal["after_published", "after_due_date", "visible"]
 PositiveLimit = Annotated[float, Meta(gt=0, le=1_000_000)]
+
+
+def sum_points(points: Iterable[float]) -> float:
+    """The total of unrounded `points`, rounded once, so that three thirds of 100 give 100."""
+    return round(math.fsum(points), 5)
 
 
 class Limits(Struct, frozen=True, forbid_unknown_fields=True):
@@ -37,7 +44,7 @@ class LabInfo(Struct, frozen=True):
 
     name: str
     title: str
-    points: dict[str, float]  # by question, in the notebook's order
+    points: dict[str, float]  # by question, in the notebook's order; unrounded
     answers: dict[str, list[str]]  # the names that each lab of the course asks for
     blank_code: str
     limits: Limits
@@ -49,7 +56,9 @@ class LabInfo(Struct, frozen=True):
     question_digests: dict[str, str] = {}  # by question: a digest of all that affects its cases
     case_points: dict[str, dict[str, float]] = {}  # by question and case
     all_or_nothing: list[str] = []  # questions that score only when every case passes
-    manual_blocks: dict[str, list[str]] = {}  # locates each manual answer in a notebook
+    # By manual question: its prompt, or "" if it has none, then its other cells in the handout.
+    manual_blocks: dict[str, list[str]] = {}
+    manual_contexts: dict[str, str] = {}  # by manual question: the text cell above it
     student_files: list[str] = []  # otter's `student_files`: paths uploaded with the notebook
     cell_prelude: str = ""  # code that runs before each cell: otter's intercell seeding
     stock_questions: list[str] = []  # questions with stock otter tests
@@ -57,7 +66,7 @@ class LabInfo(Struct, frozen=True):
 
     @property
     def max_score(self) -> float:
-        return round(sum(self.points.values()), 5)
+        return sum_points(self.points.values())
 
 
 class Cell(Struct, frozen=True):
@@ -140,7 +149,7 @@ class Result(Struct, frozen=True, omit_defaults=True):
 
     @property
     def score(self) -> float:
-        return round(sum(question.score for question in self.questions), 5)
+        return sum_points(question.score for question in self.questions)
 
     @property
     def cases(self) -> list[CaseResult]:

@@ -42,6 +42,7 @@ def create_lab_info(
             "lab imports but does not list under `requirements`"
         )
         requirements += undeclared
+    manual_blocks, manual_contexts = find_manual_blocks(master, assigned.blank)
     return LabInfo(
         name=lab,
         title=master.title,
@@ -61,7 +62,8 @@ def create_lab_info(
             for name, cases in assigned.cases.items()
         },
         all_or_nothing=[q.name for q in master.questions if q.config.get("all_or_nothing")],
-        manual_blocks=find_manual_blocks(master, assigned.blank),
+        manual_blocks=manual_blocks,
+        manual_contexts=manual_contexts,
         student_files=list(config.student_files),
         cell_prelude=config.render_cell_prelude(),
         stock_questions=[question.name for question in stock_questions],

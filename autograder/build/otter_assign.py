@@ -18,12 +18,21 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_raw_
 from otter.assign.tests_manager import AssignmentTestsManager
 
 from autograder.build.cases import CaseSource, compile_cases
-from autograder.build.master import Master, MasterQuestion
+from autograder.build.master import Master, MasterCell, MasterQuestion
 from autograder.build.otter_config import OtterConfig
 from autograder.build.points import Points
 from autograder.build.standard_cells import HAND_IN_TEXT, render_setup_cell
-from autograder.course.samples import ANSWERS_KEY, Notebook
+from autograder.course.samples import ANSWERS_KEY, Notebook, encode_notebook
 from autograder.errors import UserError
+from autograder.intake.parsing import read_notebook
+from autograder.intake.question_blocks import (
+    BLOCK_MARKER,
+    NAME_MARKER,
+    format_name_marker,
+    split_blocks,
+    split_segments,
+)
+from autograder.models import sum_points
 
 NOTEBOOK_METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
@@ -37,7 +46,6 @@ PROMPT_BLOCK = re.compile(r'(?s)\n?""" *# BEGIN PROMPT.*?# END PROMPT')
 STOCK_GRADER_CALL = re.compile(
     r"^(?:grader *= *otter\.Notebook|grader\.(?:check_all|export|to_pdf))\([^\n]*\) *$\n?", re.M
 )
-EXPORT_MARKER = re.compile(r"(<!-- (?:BEGIN|END) QUESTION -->)")
 
 
 @dataclass(frozen=True)
@@ -75,19 +83,40 @@ def run_otter_assign(
         )
 
 
-def find_manual_blocks(master: Master, blank: Notebook) -> dict[str, list[str]]:
-    """The sources between each pair of otter's question markers in `blank`, by question."""
-    blocks: list[list[str]] = []
-    is_inside = False
-    for cell in blank["cells"]:
-        for part in EXPORT_MARKER.split("".join(cell["source"])):
-            if EXPORT_MARKER.fullmatch(part):
-                is_inside = "BEGIN" in part
-                blocks += [[]] if is_inside else []
-            elif is_inside and part.strip():
-                blocks[-1].append(part.strip())
-    names = [q.manual_name for q in master.questions if q.is_manual or q.config.get("export")]
-    return dict(zip(names, blocks, strict=False))
+def find_manual_blocks(
+    master: Master, blank: Notebook
+) -> tuple[dict[str, list[str]], dict[str, str]]:
+    """`LabInfo.manual_blocks` and `LabInfo.manual_contexts`."""
+    document = read_notebook(master.path.name, encode_notebook(blank))
+    blocks = {block.segments[0].name: block for block in split_blocks(split_segments(document))}
+    sources, contexts = {}, {}
+    for question in filter(_is_exported, master.questions):
+        name, block = question.manual_name, blocks[question.manual_name]
+        prose = [segment for segment in block.segments if segment.is_prose]
+        has_prompt = prose and any(cell.block == "QUESTION" for cell in question.prose)
+        prompt = prose[0] if has_prompt else None
+        sources[name] = [prompt.text if prompt else ""]
+        sources[name] += [item.text for item in block.segments if item.text and item is not prompt]
+        contexts[name] = block.context[-1].text if block.context else ""
+    return sources, contexts
+
+
+def _is_exported(question: MasterQuestion) -> bool:
+    return question.is_manual or bool(question.config.get("export"))
+
+
+def _add_name_markers(master: Master) -> None:
+    """Name each block that otter will mark, and remove the markers that a master already holds."""
+    for cell in master.cells:
+        if cell.node.cell_type == "markdown" and "<!--" in cell.source:
+            cell.node.source = NAME_MARKER.sub("", BLOCK_MARKER.sub("", cell.source)).strip("\n")
+    for question in filter(_is_exported, master.questions):
+        marker = format_name_marker(question.manual_name)
+        index = next(i for i, cell in enumerate(master.cells, 1) if cell is question.begin)
+        if (first := master.cells[index]).node.cell_type == "markdown":
+            first.node.source = f"{marker}\n\n{first.source}"
+        else:
+            master.cells.insert(index, MasterCell(new_markdown_cell(marker), master.path, 0, None))
 
 
 def _prepare_cells(
@@ -99,11 +128,12 @@ def _prepare_cells(
 ) -> list[Any]:
     """Modifies the cells of `master`."""
     labels_headings = not (master.is_stock or config.keys.show_question_points)
-    total = f"{round(sum(points.questions.values()), 5):g}"
+    total = f"{sum_points(points.questions.values()):g}"
     for question in master.questions:
         _rewrite_question(question, points, cases.get(question.name, []))
         if labels_headings:
             _add_points_to_heading(question, points.questions[question.name])
+    _add_name_markers(master)
     cells = [cell.node for cell in master.cells]
     for node in cells:
         node.source = node.source.replace("{{points}}", total)

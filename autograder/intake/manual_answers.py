@@ -6,35 +6,24 @@ import itertools
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any, Literal
 
 from autograder.intake.document import Document, RawCell
 from autograder.intake.files import MB
-from autograder.intake.parsing import decode_field, decode_source, join_lines
+from autograder.intake.parsing import decode_field, join_lines
+from autograder.intake.question_blocks import Segment, match_questions, split_segments
 from autograder.models import Image, LabInfo, ManualAnswer
 
 MAX_TEXT_LENGTH = 100_000
 MAX_IMAGE_BYTES = 20 * MB  # of one answer
 MAX_IMAGE_COUNT = 30
-MIN_PROMPT_OVERLAP = 0.6
-BLOCK_MARKER = re.compile(r"<!--\s*+(BEGIN|END) QUESTION\s*+-->")
-NEXT_QUESTION = re.compile(r"\s*+(?:#{1,6} |\*\*Question|---)")
+UNMATCHED_LABEL = "[Unmatched: this question was not found. The notebook's other cells follow.]"
 INLINE_IMAGE = re.compile(r"data:(image/(?:png|jpeg));base64,([\w+/=]++)")
 MEDIA_TYPES: tuple[Literal["image/png", "image/jpeg", "image/svg+xml"], ...] = (
     "image/png",
     "image/jpeg",
     "image/svg+xml",
 )
-
-
-@dataclass(frozen=True)
-class _Segment:
-    """A cell, or the part of a text cell between two block markers."""
-
-    cell: RawCell
-    text: str
-    block_index: int | None  # None outside `<!-- BEGIN QUESTION -->` blocks
 
 
 def extract_manual_answers(
@@ -47,25 +36,21 @@ def extract_manual_answers(
         answer = ManualAnswer(document.code[:MAX_TEXT_LENGTH])
         note = f"{document.name} is a script, so it holds no plots, and is marked as a whole."
         return dict.fromkeys(lab.manual_questions, answer), [note]
-    segments = list(_split_segments(document))
-    blocks = [
-        list(group)
-        for index, group in itertools.groupby(segments, key=lambda item: item.block_index)
-        if index is not None
-    ]
-    by_position = {}
-    if len(blocks) == len(lab.manual_blocks):
-        by_position = dict(zip(lab.manual_blocks, blocks, strict=True))
+    segments = list(split_segments(document))
+    blocks = match_questions(segments, lab)
+    matched_segments = set(itertools.chain(*blocks.values()))
+    other_segments = [segment for segment in segments if segment not in matched_segments]
     answers, notes = {}, []
     for question in lab.manual_questions:
-        blank_sources = lab.manual_blocks.get(question, [])
-        block = by_position.get(question) or _find_by_prompt(segments, blank_sources)
+        block = blocks.get(question)
         if not block:
             notes.append(
-                f"The cells of `{question}` were not found, so all cells are marked for it."
+                f"The cells of `{question}` were not found, so it is unmatched. The marker sees "
+                "every cell that belongs to no other written question."
             )
+            block = [Segment(RawCell("markdown"), UNMATCHED_LABEL), *other_segments]
         answers[question], is_truncated = _collect_answer(
-            document.name, block or segments, blank_sources
+            document.name, block, lab.manual_blocks.get(question, [])
         )
         if is_truncated:
             notes.append(
@@ -75,41 +60,8 @@ def extract_manual_answers(
     return answers, notes
 
 
-def _split_segments(document: Document) -> Iterator[_Segment]:
-    block_count, is_inside = 0, False
-    for cell in document.raw_cells:
-        source = decode_source(document.name, cell)
-        # One text cell can end a block and begin the next.
-        parts = [source] if cell.cell_type == "code" else BLOCK_MARKER.split(source, maxsplit=10)
-        for marker, text in zip([None, *parts[1::2]], parts[::2], strict=True):
-            if marker:
-                is_inside = marker == "BEGIN"
-                block_count += is_inside
-            if text.strip() or marker == "BEGIN":
-                yield _Segment(cell, text.strip(), block_count if is_inside else None)
-
-
-def _find_by_prompt(segments: list[_Segment], blank_sources: list[str]) -> list[_Segment]:
-    """The segments from the one that best matches the question's text up to the next question."""
-    prompt_words = set(next(filter(str.strip, blank_sources), "").split())
-    overlaps = [
-        len(prompt_words.intersection(segment.text[:MAX_TEXT_LENGTH].split()))
-        for segment in segments
-    ]
-    if not prompt_words or max(overlaps, default=0) < MIN_PROMPT_OVERLAP * len(prompt_words):
-        return []
-    first, *following = segments[overlaps.index(max(overlaps)) :]
-
-    def is_in_question(segment: _Segment) -> bool:
-        if first.block_index is not None or segment.block_index is not None:
-            return segment.block_index == first.block_index
-        return segment.cell.cell_type == "code" or not NEXT_QUESTION.match(segment.text)
-
-    return [first, *itertools.takewhile(is_in_question, following)]
-
-
 def _collect_answer(
-    name: str, block: list[_Segment], blank_sources: list[str]
+    name: str, block: list[Segment], blank_sources: list[str]
 ) -> tuple[ManualAnswer, bool]:
     """The block without the handout's own text, and whether a limit truncated it."""
     texts: list[str] = []
