@@ -35,6 +35,10 @@ class MasterCell:
     def source(self) -> str:
         return str(self.node.source)
 
+    @property
+    def is_boundary(self) -> bool:
+        return self.node.cell_type == "raw" and bool(BOUNDARY.match(self.source))
+
     def format_error(self, text: str, line: int = 1) -> str:
         """`text`, prefixed with the position in the master of this cell's `line`."""
         if self.first_line is None:

@@ -107,12 +107,7 @@ def build_lab(
         generated = generate_student_files(contents, record.public_catalogue)
         handout = collect_handout_files(course, contents, generated)
         scan = LeakScan(verification.master, contents.assigned, handout)
-        _raise_errors(
-            lab,
-            [*scan.find_reference_leaks(staged.reference), *scan.find_question_leaks(stock=False)],
-        )
-        for warning in dict.fromkeys(scan.find_question_leaks(stock=True)):
-            warn(warning)
+        _raise_errors(lab, scan.find_leaks(staged.reference, contents.config.student_files))
         write_zip(staged.directory / HANDOUT_NAME, handout)
         write_zip(staged.directory / BUNDLE_NAME, contents.collect_files(record.catalogue))
 
@@ -175,7 +170,6 @@ def stage_lab(
         settings.slow,
         {name: path.read_bytes() for name, path in config.student_files.items()},
         find_exporting_modules(answer_names, handout_sources),
-        settings.allow_handout_answers,
     )
     _raise_errors(lab, verification.find_catalogue_errors())
 
@@ -239,7 +233,6 @@ def _compute_verification_digest(staged: StagedLab) -> str:
         [replace(answer, line=0) for answer in verification.catalogue],
         verification.slow,
         verification.student_files,
-        verification.allow_handout_answers,
         _compute_environment_digest(),
     ]
     return compute_digest([msgspec.json.encode(inputs)])

@@ -27,7 +27,6 @@ class Verification:
     slow: list[str]
     student_files: dict[str, bytes] = field(default_factory=dict)  # handed in with the solution
     suspect_modules: list[str] = field(default_factory=list)  # they may hold working answers
-    allow_handout_answers: bool = False
 
     def find_catalogue_errors(self) -> Iterator[str]:
         questions = {q.name for q in self.master.questions if q.tests and q.solutions}
@@ -93,7 +92,8 @@ class Verification:
                         "A doctest's expected output is its cell's saved output. Run the master "
                         "and save it as .ipynb, or write the test with `assert`."
                     )
-        yield from self._describe_unearned_marks(results, tolerated=False)
+        yield from self._describe_blank_marks(results, is_stock=False)
+        yield from self._describe_handout_answers(results)
         if not any(map(_list_failed_cases, results[SOLVED].questions)):
             for answer in self.catalogue:
                 check = _check_alternative if answer.right else _check_mistake
@@ -101,28 +101,27 @@ class Verification:
                     yield self._format_error(answer, text)
 
     def find_warnings(self, results: dict[str, Result]) -> Iterator[str]:
-        """The errors that stock otter tests or `allow_handout_answers` turn into warnings."""
+        """What is an error in a neuronkit lab, but is usual in a stock master and leaks nothing."""
         if self.master.is_stock:
             yield from self._describe_cell_errors(results, SOLVED)
-        yield from self._describe_unearned_marks(results, tolerated=True)
+        yield from self._describe_blank_marks(results, is_stock=True)
 
     def _describe_cell_errors(self, results: dict[str, Result], key: str) -> Iterator[str]:
         for problem in results[key].problems:
             yield f"{self.master.path.name}: {key} does not run cleanly. {problem}"
 
-    def _describe_unearned_marks(
-        self, results: dict[str, Result], *, tolerated: bool
-    ) -> Iterator[str]:
-        blank_scores = {question.name: question.score for question in results[BLANK].questions}
+    def _describe_blank_marks(self, results: dict[str, Result], *, is_stock: bool) -> Iterator[str]:
         for source, question in self._pair_questions(results[BLANK]):
-            if question.score and source.is_stock == tolerated:
+            if question.score and source.is_stock == is_stock:
                 case = next(c for c in question.cases if c.points and c.status == "passed")
                 text = f"{BLANK} earns marks in `{question.name}`, {case.name}"
                 yield source.begin.format_error(text)
+
+    def _describe_handout_answers(self, results: dict[str, Result]) -> Iterator[str]:
+        blank_scores = {question.name: question.score for question in results[BLANK].questions}
         for module in self.suspect_modules:
             for source, question in self._pair_questions(results[f"from {module} import *"]):
-                is_tolerated = source.is_stock or self.allow_handout_answers
-                if question.score > blank_scores[question.name] and is_tolerated == tolerated:
+                if question.score > blank_scores[question.name]:
                     yield source.begin.format_error(
                         f"`from {module} import *` earns marks in `{question.name}`, so the "
                         "handout holds a working answer. Move that function to "

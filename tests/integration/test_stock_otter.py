@@ -410,7 +410,7 @@ def test_a_wrong_config_is_refused_with_the_cause(tmp_path, config, cause):
         read_config(tmp_path, config)
 
 
-def test_what_otter_accepts_is_at_most_a_warning(tmp_path):
+def test_what_otter_accepts_and_leaks_nothing_is_at_most_a_warning(tmp_path):
     path = write_master(
         tmp_path / "hw.ipynb",
         "",
@@ -418,13 +418,13 @@ def test_what_otter_accepts_is_at_most_a_warning(tmp_path):
         "%%bash\nls | wc -l",
         "remainder = (7\n  % 2)",
         create_question("q1", "x = 1 #SOLUTION", [create_test_cell("x", "1")]),
-        create_question("q2", "y = 2  # solution", [create_test_cell("y", "2")]),
+        create_question("q2", "y = 2  # SOLUTION", check=False),
     )
     master = read_master(path)
     assert list(lint_master(master)) == []
     assert [warning.partition(": ")[2][:25] for warning in find_lint_warnings(master)] == [
-        "`# solution` hides nothin",
-        "`q2` hides no solution: m",
+        "unknown key `check`: did ",
+        "`q2` has no tests, so it ",
     ]
 
 
