@@ -116,6 +116,7 @@ def test_files_that_a_spreadsheet_saved_give_the_same_result(tmp_path, name):
         ("First name,Last name,ID number,Email address\nA,B,,a@example.edu\n", ["a@example.edu"]),
         ("Student,ID,Section\n,,\n  Points Possible,,\nA,5,X\n", ["A_5"]),
         ("name,sid\nA,1042.0\nB,7.5\nC,\n", ["1042", "7.5", "C"]),
+        ('name,sid\nA,"1,042"\nB,20 271 045\nC,1.044\n', ["1042", "20271045", "1044"]),
         ("ID,Name\n1,A\n2,New\n3,B\n", ["A", "New", "B"]),
         ("ID,Name,Email\n1.0,B,b@example.edu\n0.0,A,\n", ["b@example.edu", "A"]),
         ("Student,ID,Section\nA,1,X\nB,2,X\n", ["A", "B"]),
@@ -138,6 +139,7 @@ def test_each_kind_of_roster_gives_keys(tmp_path, content, keys):
         ("Vorname,Matrikel\nA,1\n", "no header row"),
         ("ID\n1\n2\n", "line 2: the ID column holds row numbers"),
         ("name,role\nA,Student\nB,Studnet\n", "line 3: unknown role 'Studnet'"),
+        ("name,sid\nA,#N/A\n", "line 2: the id '#N/A'"),
         ("name,role\nA,TA\n", "only staff"),
         ("name,lab3 group\nA,x\n", "'lab3 group' does not name exactly one lab"),
         ("name,sid\n", "lists no students"),
@@ -287,6 +289,12 @@ def test_canvas_grades_are_replaced_only_on_request(tmp_path, replaceable_grades
     header, points, *rows = create_gradebooks(worksheet, grades, ASSIGNMENT)["canvas"]
     assert (header[-1], points[-1]) == ("Quiz 1 (77)", "20")
     assert [(row[1], row[-1]) for row in rows] == [(user_id, "10") for user_id in expected_ids]
+
+
+def test_a_canvas_worksheet_without_its_points_is_refused(tmp_path):
+    content = CANVAS_SPLIT_NAMES.replace("Points Possible", "Mögliche Punkte")
+    with pytest.raises(UserError, match="no 'Points Possible' row"):
+        read_worksheet(save_file(tmp_path, content), LAB)
 
 
 @pytest.mark.parametrize(("word", "has_receipt"), [("poging", False), ("próba", True)])

@@ -8,11 +8,12 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
+from autograder.errors import UserError
 from autograder.intake.people import Person
 from autograder.intake.platforms.download import Download, Entries
 from autograder.intake.platforms.grades import format_grade, format_number, get_maximum
 from autograder.intake.platforms.numbers import parse_points
-from autograder.intake.platforms.spreadsheet import Table
+from autograder.intake.platforms.spreadsheet import Table, normalize_column_name
 from autograder.intake.platforms.worksheet import (
     create_worksheet,
     parse_maximum,
@@ -149,11 +150,19 @@ def read_worksheet(table: Table, lab: LabInfo, column_title: str | None) -> Work
     matches = enumerate(map(ASSIGNMENT_COLUMN_PATTERN.fullmatch, table.header))
     titles = {index: match["title"] for index, match in matches if match}
     column = select_grade_column(table, titles, lab, column_title)
-    maximum = None
-    for row_index, row in enumerate(table.rows):
-        is_points_row = any(cell.strip().casefold() == "points possible" for cell in row)
-        if is_points_row and row[column].strip() and parse_points(row[column]) != 0:
-            maximum = parse_maximum(table, row_index, row[column])
+    points_rows = (
+        index
+        for index, row in enumerate(table.rows)
+        if "points possible" in map(normalize_column_name, row)
+    )
+    if (row_index := next(points_rows, None)) is None:
+        raise UserError(
+            f"{table.path} has no 'Points Possible' row, to which scores are scaled. Export it "
+            "again with Canvas's language set to English."
+        )
+    text, maximum = table.rows[row_index][column], None
+    if text.strip() and parse_points(text) != 0:
+        maximum = parse_maximum(table, row_index, text)
     entries = read_entries(table, column, lambda person: person.canvas_id, maximum)
     return create_worksheet("canvas", table, column, (), entries.values())
 

@@ -45,7 +45,7 @@ CANVAS_COLUMN_NAMES = COLUMN_NAMES | {
 KEY_FIELDS = ("name", "last_name", "sid", "email", "username", "canvas_id", "alias")
 ID_FIELDS = ("sid", "username", "canvas_id", "alias")
 ROLE_NAMES: dict[Role, tuple[str, ...]] = {
-    "student": ("", "student", "learner", "auditor", "audit"),
+    "student": ("", "student", "learner", "participant", "auditor", "audit"),
     "ta": (
         "ta", "teaching assistant", "assistant", "reader", "tutor", "grader", "marker", "staff",
         "non editing teacher",
@@ -59,7 +59,9 @@ NON_PERSON_PATTERN = re.compile(
     re.IGNORECASE,
 )
 SCIENTIFIC_NOTATION_PATTERN = re.compile(r"\d(?:[.,]\d+)?E\+\d+", re.IGNORECASE)
-FLOAT_ID_PATTERN = re.compile(r"(\d+)[.,]0{1,2}")
+SPREADSHEET_ERROR_PATTERN = re.compile(r"#N/A|#[A-Z/0]+[!?]")
+# An integer that was saved as a number: 1042.0, or with thousands separators.
+FORMATTED_INTEGER_PATTERN = re.compile(r"(\d+|[1-9]\d{0,2}(?:[ ,.]\d{3})+)(?:[.,]0{1,2})?")
 PARTICIPANT_PATTERN = re.compile(r"\D*(\d+)")
 LAB_GROUP_COLUMN_PATTERN = re.compile(r"(?:group|team) (?:for )?(.+)|(.+) (?:group|team)")
 
@@ -67,9 +69,7 @@ LAB_GROUP_COLUMN_PATTERN = re.compile(r"(?:group|team) (?:for )?(.+)|(.+) (?:gro
 def is_canvas_header(column_names: list[str]) -> bool:
     """Canvas names a student in one column, or in two if the export splits names."""
     has_name = "student" in column_names or {"lastname", "firstname"} <= set(column_names)
-    has_canvas_column = any(
-        name.startswith("sis ") or name == "section" for name in column_names
-    )  # fmt: skip
+    has_canvas_column = any(name.startswith("sis ") or name == "section" for name in column_names)
     return has_name and has_canvas_column and "id" in column_names
 
 
@@ -89,6 +89,10 @@ def read_people(table: Table) -> Iterator[tuple[int, Person]]:
         ):
             continue
         for field in ID_FIELDS:
+            if SPREADSHEET_ERROR_PATTERN.fullmatch(cells[field]):
+                raise table.create_error(
+                    row_index, f"the id {cells[field]!r} is a formula's error."
+                )
             if SCIENTIFIC_NOTATION_PATTERN.fullmatch(cells[field]):
                 raise table.create_error(
                     row_index,
@@ -110,12 +114,12 @@ def read_people(table: Table) -> Iterator[tuple[int, Person]]:
 
 
 def _clean_cell(cell: str) -> str:
-    """Undo the forms in which programs save an id: '007, ="007" and 1042.0."""
+    """Undo the forms in which programs save an id: '007, ="007", 1042.0 and 1,042."""
     text = " ".join(cell.split())
     if match := re.fullmatch(r"""="(.*)"|'([\d=+@-].*)""", text):
         text = match[1] or match[2] or ""
-    if match := FLOAT_ID_PATTERN.fullmatch(text):
-        text = match[1]
+    if match := FORMATTED_INTEGER_PATTERN.fullmatch(text):
+        text = re.sub(r"\D", "", match[1])
     return sanitize_name(text)
 
 
@@ -212,6 +216,8 @@ def _parse_role(table: Table, row_index: int, text: str) -> Role:
     for role, role_names in ROLE_NAMES.items():
         if not names.isdisjoint(role_names):
             return role
+    if any(name.endswith(" student") for name in names):
+        return "student"
     raise table.create_error(
         row_index, f"unknown role {text!r}. Use one of {', '.join(ROLE_NAMES)}."
     )
