@@ -1,27 +1,47 @@
 """General probes: functions that run in the notebook's process and take its namespace first."""
 
 import dis
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from datetime import date
 from types import FunctionType
 from typing import Any
 
 import numpy as np
 
 from neuronkit.runtime.rpc import Namespace
-from neuronkit.runtime.serialization import NotAttemptedError, SerializationError
+from neuronkit.runtime.serialization import NotAttemptedError, SerializationError, serialize_value
+from neuronkit.runtime.tables import convert_pandas_table, is_pandas_table
+
+__all__ = [
+    "NotAttemptedError",
+    "SerializationError",
+    "function_of",
+    "is_unanswered",
+    "load_parameters",
+    "require_method",
+    "serialize_value",
+    "value_of",
+]
 
 MAX_EMPTY_BYTECODE_SIZE = 15
 
 
 @dataclass(frozen=True)
 class Own:
-    """An argument that is replaced by the student's function `name`, such as their `sigmoid`."""
+    """An argument that is replaced by the student's function or class `name`.
+
+    `Own(name)(*args)` is replaced by the result of that call, such as an instance of the class.
+    """
 
     name: str
+    args: tuple[Any, ...] | None = None
+
+    def __call__(self, *args: Any) -> "Own":
+        return Own(self.name, args)
 
     def __repr__(self) -> str:
-        return self.name
+        return self.name + ("" if self.args is None else f"({', '.join(map(repr, self.args))})")
 
 
 def _empty_function() -> None: ...
@@ -64,33 +84,72 @@ def function_of(namespace: Namespace, name: str) -> Callable[..., Any]:
     return function
 
 
+def require_method(answer_class: Any, method: str) -> None:
+    """Raise `NotAttemptedError` if `method` of `answer_class` still has its empty body."""
+    if is_unanswered(getattr(answer_class, method, None)):
+        raise NotAttemptedError(f"`{answer_class.__name__}.{method}` still has its `...`")
+
+
+def load_parameters(module: Any, arrays: Sequence[Any]) -> list[Any] | None:
+    """Copy `arrays` into the parameters of the `nn.Module`, and return those in the same order.
+
+    Arrays and parameters are paired by shape, and in order where shapes are equal. If they cannot
+    be paired, nothing is copied and the result is None.
+    """
+    import torch
+
+    unused = list(module.parameters())
+    shapes = [tuple(parameter.shape) for parameter in unused]
+    if sorted(shapes) != sorted(tuple(np.shape(array)) for array in arrays):
+        return None
+    parameters = []
+    for array in arrays:
+        index = [tuple(parameter.shape) for parameter in unused].index(tuple(np.shape(array)))
+        parameters.append(unused.pop(index))
+        with torch.no_grad():
+            parameters[-1].copy_(torch.tensor(serialize_value(array)))
+    return parameters
+
+
 def call_function(
     namespace: Namespace, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]
 ) -> dict[str, Any]:
-    """Call the function `name`. `changed` is whether it modified or replaced an array in `args`."""
+    """Call the function `name`. `changed` is whether it modified an argument."""
     function = function_of(namespace, name)
-    args = _resolve_references(namespace, args)
-    originals = [array.copy() for array in _find_arrays(args)]
+    args, kwargs = resolve_arguments(namespace, args, kwargs)
+    original_state = _capture_state((args, kwargs))
     result = function(*args, **kwargs)
-    arrays = list(_find_arrays(args))
-    changed = len(arrays) != len(originals) or any(
-        old.shape != new.shape or old.tobytes() != new.tobytes()
-        for old, new in zip(originals, arrays, strict=True)
-    )
-    return {"result": result, "changed": changed}
+    return {"result": result, "changed": _capture_state((args, kwargs)) != original_state}
 
 
-def _find_arrays(value: Any) -> Iterator[np.ndarray]:
+def _capture_state(value: Any) -> Any:
+    """A value that is equal to an earlier one unless the data in `value` has changed since."""
     if isinstance(value, np.ndarray):
-        yield value
-    elif isinstance(value, list | tuple):
-        for part in value:
-            yield from _find_arrays(part)
-
-
-def _resolve_references(namespace: Namespace, value: Any) -> Any:
-    if isinstance(value, Own):
-        return function_of(namespace, value.name)
+        return value.shape, value.tobytes()
     if isinstance(value, list | tuple):
-        return type(value)(_resolve_references(namespace, part) for part in value)
-    return value
+        return [_capture_state(item) for item in value]
+    if isinstance(value, dict):
+        return {key: _capture_state(item) for key, item in value.items()}
+    if isinstance(value, int | float | str):
+        return repr(value)  # NaN is not equal to itself
+    if isinstance(value, set):
+        return frozenset(value)
+    if is_pandas_table(value):
+        return _capture_state(convert_pandas_table(value))
+    if hasattr(value, "detach"):
+        return _capture_state(serialize_value(value))
+    return str(value) if isinstance(value, date) else None
+
+
+def resolve_arguments(
+    namespace: Namespace, args: tuple[Any, ...], kwargs: dict[str, Any]
+) -> tuple[tuple[Any, ...], dict[str, Any]]:
+    """Replace each `Own`, also inside lists and tuples."""
+
+    def resolve(value: Any) -> Any:
+        if isinstance(value, Own):
+            function = function_of(namespace, value.name)
+            return function if value.args is None else function(*resolve(value.args))
+        return type(value)(map(resolve, value)) if type(value) in (list, tuple) else value
+
+    return resolve(args), {key: resolve(value) for key, value in kwargs.items()}

@@ -3,8 +3,9 @@
 import ast
 from dataclasses import dataclass
 
-from autograder.build.master import MasterQuestion, MasterTest
+from autograder.build.master import Master, MasterQuestion, MasterTest
 from autograder.build.otter_config import OtterConfig
+from autograder.build.solutions import extract_solutions, wrap_test
 
 HIDDEN_FILES_DIRECTORY = "autograder_files"  # in `reference.DATA`
 MESSAGE_KEYS = ("success_message", "failure_message")
@@ -18,12 +19,16 @@ class CaseSource:
     code: str
 
 
-def compile_cases(question: MasterQuestion, config: OtterConfig) -> list[CaseSource]:
+def compile_cases(
+    question: MasterQuestion, config: OtterConfig, master: Master
+) -> list[CaseSource]:
     cases = []
+    solutions = None if question.is_stock else extract_solutions(master, question)
     for number, test in enumerate(question.tests, 1):
         function = test.statements[0] if not test.is_stock else None
         if isinstance(function, ast.FunctionDef):
-            name, code = function.name, ast.unparse(function)
+            name = function.name
+            code = wrap_test(function, solutions if test.config["hidden"] else None)
         else:
             name = f"stock_test_{number}"
             body = [repr(f"{question.name} - {number}"), *_wrap_stock_test(test, config)]

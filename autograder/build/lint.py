@@ -104,7 +104,7 @@ def _lint_neuronkit_test(test: MasterTest, test_names: set[str]) -> Iterator[str
     match test.statements:
         case [ast.FunctionDef() as function] | [ast.FunctionDef() as function, ast.Expr()] if [
             parameter.arg for parameter in function.args.args
-        ] == ["env"]:
+        ] in (["env"], []):
             if function.name in test_names:
                 text = f"a second test is named `{function.name}`, and otter would drop one"
                 yield cell.format_error(text, function.lineno)
@@ -112,7 +112,7 @@ def _lint_neuronkit_test(test: MasterTest, test_names: set[str]) -> Iterator[str
         case _:
             yield cell.format_error(
                 "a test that imports `neuronkit` or `reference` runs in the judge, so it must be "
-                "one function, `def test_name(env):`, with its imports inside"
+                "one function, `def test_name():` or `def test_name(env):`, with its imports inside"
             )
     for node in [] if test.config["hidden"] else ast.walk(cell.parse_python()):
         if isinstance(node, ast.Import | ast.ImportFrom):

@@ -63,7 +63,7 @@ def run_otter_assign(
     master: Master, config: OtterConfig, points: Points, handout_url: str
 ) -> AssignOutput:
     lab = master.path.stem
-    cases = {q.name: compile_cases(q, config) for q in master.questions if q.tests}
+    cases = {q.name: compile_cases(q, config, master) for q in master.questions if q.tests}
     cells = _prepare_cells(copy.deepcopy(master), config, points, cases, handout_url)
     with tempfile.TemporaryDirectory() as directory:
         input_path, output_directory = Path(directory, f"{lab}.ipynb"), Path(directory, "out")

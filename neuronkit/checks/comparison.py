@@ -1,39 +1,64 @@
-"""Compare a student's results with expected values. This runs in the test's process."""
+"""The one comparison of plain data with an expected value. It runs in the test's process."""
 
-from collections.abc import Callable, Mapping, Sequence
+import itertools
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from neuronkit import probes
-from neuronkit.checks.formatting import format_value
-from neuronkit.checks.parsing import field, numbers, read_numbers
-from neuronkit.checks.relations import describe_difference
-from neuronkit.runtime.rpc import Env, Wrong, ask, record_requests
+from neuronkit.checks.expectations import (
+    AnyOf,
+    Expected,
+    Satisfies,
+    Unordered,
+    normalize_expected,
+    strip_options,
+)
+from neuronkit.checks.formatting import MAX_FORMATTED_ELEMENTS, format_value
+from neuronkit.checks.parsing import numbers
+from neuronkit.checks.relations import describe_difference, is_proportional
+from neuronkit.checks.table_comparison import create_key, pair_columns
+from neuronkit.runtime.rpc import Wrong, get_attempt
+from neuronkit.runtime.serialization import serialize_value
+from neuronkit.runtime.tables import Table
 
 RTOL = 1e-4  # float32 answers pass
 ATOL = 1e-6
-MODIFIED_INPUT_HINT = (
-    "The function changed an array that it was given. In-place operations, such as `z *= 2` or "
-    "`z[mask] = 0`, overwrite the caller's array."
-)
-Swap = Mapping[str, Any]
-
-
-def call(env: Env, name: str, *args: Any, swap: Swap | None = None, **kwargs: Any) -> Any:
-    """The serialized result of the student's `name(*args, **kwargs)`."""
-    return field(ask(env, probes.call_function, name, args, kwargs, swap=swap), "result")
+RESULT_LABEL = "The result"
+MAX_PERMUTED_LENGTH = 5
+MAX_LISTED_PART_COUNT = 12
+NO_OPTIONS = Expected(None)
 
 
 def close(actual: ArrayLike, expected: ArrayLike, rtol: float = RTOL, atol: float = ATOL) -> bool:
     """Whether shapes are equal and values nearly so. NaN never matches; nothing broadcasts."""
     left, right = np.asarray(actual, dtype=float), np.asarray(expected, dtype=float)
-    if left.shape != right.shape:
-        return False
+    return left.shape == right.shape and bool(_compare_entries(left, right, rtol, atol).all())
+
+
+def _compare_entries(actual: np.ndarray, expected: np.ndarray, rtol: float, atol: float) -> Any:
     with np.errstate(invalid="ignore", over="ignore"):
-        near = np.isfinite(right) & (np.abs(left - right) <= atol + rtol * np.abs(right))
-    return bool((near | (left == right)).all())
+        is_near = np.abs(actual - expected) <= atol + rtol * np.abs(expected)
+    return (is_near & np.isfinite(expected)) | (actual == expected)
+
+
+def compare(
+    actual: Any,
+    expected: Any,
+    label: str = RESULT_LABEL,
+    inputs: Sequence[Any] = (),
+    rtol: float = RTOL,
+    atol: float = ATOL,
+) -> None:
+    """Raise `Wrong`, which names the first part that differs, unless `actual` matches `expected`.
+
+    `label` names the value in the message. `inputs` are the arguments that produced it.
+    """
+    comparison = Comparison(rtol, atol, inputs)
+    comparison.verify(serialize_value(actual), normalize_expected(expected), label)
 
 
 def compare_numbers(
@@ -44,105 +69,279 @@ def compare_numbers(
     rtol: float = RTOL,
     atol: float = ATOL,
 ) -> None:
-    """Raise `Wrong`, with a hint on how they relate, unless `actual` is close to `expected`.
+    """`compare`, with `expected` as one array of floats."""
+    Comparison(rtol, atol, inputs).verify(actual, np.asarray(expected, dtype=float), label)
 
-    `label` names the value in the message. `inputs` are the arguments that produced it.
-    """
-    try:
-        if close(numbers(actual, label, np.shape(expected)), expected, rtol, atol):
+
+def is_match(actual: Any, expected: Any, rtol: float = RTOL, atol: float = ATOL) -> bool:
+    """Whether `compare` would pass."""
+    return Comparison(rtol, atol).is_match(serialize_value(actual), normalize_expected(expected))
+
+
+@dataclass(frozen=True)
+class _Part:
+    """The verdict on one part. `describe` builds its failure, which is rarely needed."""
+
+    label: str
+    options: Expected
+    describe: Callable[[], Wrong] | None  # None if the part is right
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Its methods take expected values that `normalize_expected` has returned."""
+
+    rtol: float = RTOL
+    atol: float = ATOL
+    inputs: Sequence[Any] = ()
+    explain: Callable[[np.ndarray], str] | None = None  # for an array that has no options
+
+    def is_match(self, actual: Any, expected: Any) -> bool:
+        parts = self._list_parts(actual, expected, "", NO_OPTIONS)
+        return not any(part.describe and part.options.graded for part in parts)
+
+    def verify(self, actual: Any, expected: Any, label: str = RESULT_LABEL) -> None:
+        parts = list(self._list_parts(actual, expected, label, NO_OPTIONS))
+        if not any(part.describe and part.options.graded for part in parts):
             return
-        message = (
-            f"{label} is {format_value(actual)}, but should be "
-            f"{format_value(np.asarray(expected))}."
-        )
-    except Wrong as wrong:
-        message = str(wrong)
-    raise Wrong(message, hint=describe_difference(actual, expected, inputs))
-
-
-def expect(
-    env: Env,
-    name: str,
-    *args: Any,
-    gives: ArrayLike,
-    swap: Swap | None = None,
-    helpers: Swap | None = None,
-    unchanged: bool = False,
-    explain: Callable[[np.ndarray], str] | None = None,
-    rtol: float = RTOL,
-    atol: float = ATOL,
-    **kwargs: Any,
-) -> None:
-    """Check that the student's `name(*args, **kwargs)` returns the numbers `gives`.
-
-    `swap` replaces earlier answers during the call, so that one mistake costs once. `helpers`
-    replaces them only after a failure, to name the one at fault. With `unchanged`, the function
-    must not modify its array arguments. `explain` gets a wrong result that is finite and has the
-    expected shape, and returns a hint for it, or "" for the general one.
-    """
-    expected = np.asarray(gives, dtype=float)
-
-    def find_failure(replacements: Swap | None) -> Wrong | None:
-        result = None
-        try:
-            reply = ask(env, probes.call_function, name, args, kwargs, swap=replacements)
-            result = field(reply, "result")
-            actual = numbers(result, "The result", expected.shape)
-            if not close(actual, expected, rtol, atol):
-                hint = explain(actual) if explain and np.isfinite(actual).all() else ""
-                raise Wrong(f"gave      {format_value(actual)}", hint=hint)
-        except Wrong as wrong:
-            wrong.hint = wrong.hint or describe_difference(result, expected, args)
-            return wrong
-        if unchanged and field(reply, "changed") is not False:
-            message = "The values are right, but your function changed its input array."
-            return Wrong(message, hint=MODIFIED_INPUT_HINT)
-        return None
-
-    if (failure := find_failure(swap)) is None:
-        return
-    with record_requests():  # the retries are not outputs of the answer
-        faulty_helpers = []
-        if helpers and find_failure(helpers) is None:
-            faulty_helpers = [
-                helper
-                for helper in helpers
-                if find_failure({other: helpers[other] for other in helpers if other != helper})
-            ] or list(helpers)
-    if faulty_helpers:
-        listed = " and ".join(f"`{helper}`" for helper in faulty_helpers)
-        raise Wrong(
-            f"`{name}` looks right, but it relies on {listed}. Get that to pass first. If it "
-            "passes already, check that it returns a NumPy array."
-        )
-    if failure.kind == "not_attempted":
+        if not get_attempt().needs_hint:
+            raise Wrong(f"{label} is wrong.")
+        parts.sort(key=lambda part: part.options.rank)
+        failure = next(part.describe() for part in parts if part.describe)
+        if 1 < len(parts) <= MAX_LISTED_PART_COUNT:
+            lines = (
+                f"✗ {part.describe()}" if part.describe else f"✓ {part.label} is right."
+                for part in parts
+            )
+            failure.args = ("\n".join(lines),)
         raise failure
-    arguments = [
-        *map(format_value, args),
-        *(f"{key}={format_value(value)}" for key, value in kwargs.items()),
-    ]
-    message = (
-        f"{name}({', '.join(arguments)})\n{failure}\nexpected  {format_value(np.asarray(gives))}"
-    )
-    raise Wrong(message, hint=failure.hint, kind=failure.kind)
 
+    def _list_parts(
+        self, actual: Any, expected: Any, label: str, options: Expected
+    ) -> Iterator[_Part]:
+        if isinstance(expected, Expected):
+            merged = replace(
+                expected,
+                label=expected.label or options.label,
+                graded=expected.graded and options.graded,
+                rank=expected.rank + options.rank,
+            )
+            yield from self._list_parts(actual, expected.value, expected.label or label, merged)
+        elif isinstance(expected, np.ndarray):
+            is_right = self._match_array(actual, expected)
+            yield _Part(
+                label,
+                options,
+                None
+                if is_right
+                else lambda: self._describe_array(actual, expected, label, options),
+            )
+        elif isinstance(expected, AnyOf):
+            matches = (value for value in expected.values if self.is_match(actual, value))
+            yield from self._list_parts(actual, next(matches, expected.values[0]), label, options)
+        elif isinstance(expected, tuple):
+            yield from self._list_items(actual, expected, label, options)
+        elif type(expected) is dict:
+            yield from self._list_entries(actual, expected, label, options)
+        else:
+            try:
+                self._verify_leaf(actual, expected, label, options)
+            except Wrong as wrong:
+                advice = options.advice if isinstance(options.advice, str) else ""
+                yield _create_part(label, options, wrong, advice)
+            else:
+                yield _Part(label, options, None)
 
-def expect_value(
-    env: Env,
-    name: str,
-    equals: ArrayLike,
-    *,
-    mistakes: Mapping[str, ArrayLike] | None = None,
-    rtol: float = RTOL,
-    atol: float = ATOL,
-) -> None:
-    """Check the numeric variable `name`. `mistakes` maps catalogued mistakes to their values."""
-    actual = read_numbers(env, name, np.shape(equals))
-    try:
-        compare_numbers(actual, equals, f"`{name}`", rtol=rtol, atol=atol)
-    except Wrong as wrong:
-        matches = (
-            key for key, value in (mistakes or {}).items() if close(actual, value, rtol, atol)
+    def _match_array(self, actual: Any, expected: np.ndarray) -> bool:
+        try:
+            array = numbers(actual, "", expected.shape)
+        except Wrong:
+            return False
+        return bool(self._match_entries(array, expected, np.asarray(actual).dtype).all())
+
+    def _match_entries(self, actual: np.ndarray, expected: np.ndarray, dtype: np.dtype) -> Any:
+        """With the default `rtol`, integers must be equal: a count of 100,001 is not 100,000."""
+        is_exact = self.rtol == RTOL and dtype.kind in "iu" and expected.dtype.kind in "iu"
+        is_right = _compare_entries(actual, expected, 0 if is_exact else self.rtol, self.atol)
+        return is_right | (np.isnan(actual) & np.isnan(expected))
+
+    def _describe_array(
+        self, actual: Any, expected: np.ndarray, label: str, options: Expected
+    ) -> Wrong:
+        relation = describe_difference(actual, expected, self.inputs)
+        try:
+            array = numbers(actual, label, expected.shape)
+        except Wrong as wrong:
+            advice = options.advice if isinstance(options.advice, str) else ""
+            form = options.form and f"It should be {options.form}."
+            hint = _join_sentences(_name_part(options), relation, form or advice)
+            return Wrong(f"{wrong}\nexpected  {format_value(expected)}", hint=hint)
+        message = _format_mismatch(label, array, expected)
+        if expected.size > MAX_FORMATTED_ELEMENTS:
+            is_right = self._match_entries(array, expected, np.asarray(actual).dtype)
+            index = tuple(np.argwhere(~is_right)[0].tolist())
+            message = _format_mismatch(f"{label}{list(index)}", array[index], expected[index])
+        is_finite = bool(np.isfinite(array).all())
+        if not options.advice:
+            hint = self.explain(array) if self.explain and is_finite else ""
+            return Wrong(message, hint=_join_sentences(_name_part(options), hint or relation))
+        # After several operations, the other relations also arise by chance.
+        is_cause = not is_finite or is_proportional(array, expected) or close(array.T, expected)
+        if isinstance(options.advice, str):
+            advice = options.advice
+        else:
+            advice = options.advice(array) if is_finite else ""
+        hint = _join_sentences(_name_part(options), relation if is_cause else "", advice)
+        return Wrong(message, hint=hint)
+
+    def _list_items(
+        self, actual: Any, expected: tuple[Any, ...], label: str, options: Expected
+    ) -> Iterator[_Part]:
+        items = [*actual] if isinstance(actual, np.ndarray) else actual
+        parts: list[_Part] = []
+        if isinstance(items, list) and len(items) == len(expected):
+            for index, pair in enumerate(zip(items, expected, strict=True)):
+                inherited = _inherit_options(options, f"{options.label or label}[{index}]")
+                parts += self._list_parts(*pair, f"{label}[{index}]", inherited)
+            if not any(part.describe and part.options.graded for part in parts):
+                yield from parts
+                return
+        if problem := self._describe_sequence(actual, items, _require_all(expected)):
+            message = _format_mismatch(label, actual, strip_options(expected))
+            form = options.form and f"It should be {options.form}."
+            wrong = Wrong(message, hint=f"{options.label or RESULT_LABEL} {problem}.")
+            is_graded = options.graded and _has_graded_part(expected)
+            yield _create_part(label, replace(options, graded=is_graded, label=""), wrong, form)
+        else:
+            yield from parts
+
+    def _describe_sequence(self, actual: Any, items: Any, expected: tuple[Any, ...]) -> str:
+        """What is wrong with the sequence as a whole, or "" if only its items are."""
+        if len(expected) > 1 and any(self.is_match(actual, item) for item in expected):
+            return "is just one of the expected items"
+        if not isinstance(items, list):
+            return "is not a tuple or a list"
+        if len(items) != len(expected):
+            return f"has too {'many' if len(items) > len(expected) else 'few'} items"
+        orders = (
+            itertools.permutations(items) if len(items) <= MAX_PERMUTED_LENGTH else [items[::-1]]
         )
-        wrong.mistake = next(matches, "")
-        raise
+        if any(all(map(self.is_match, order, expected)) for order in orders):
+            return "has the right items in the wrong order"
+        return ""
+
+    def _list_entries(
+        self, actual: Any, expected: dict[str, Any], label: str, options: Expected
+    ) -> Iterator[_Part]:
+        if type(actual) is dict and actual.keys() == expected.keys():
+            for key, item in expected.items():  # a key is data, so a hint must not name it
+                inherited = _inherit_options(options, "An entry of the dict")
+                yield from self._list_parts(actual[key], item, f"{label}[{key!r}]", inherited)
+            return
+        if type(actual) is not dict:
+            message = f"{label} should be a dict, but it is {format_value(actual)}."
+            wrong = Wrong(message, hint="A dict is expected.")
+        elif missing := [key for key in expected if key not in actual]:
+            message = f"{label} has no key {missing[0]!r}. It has {format_value([*actual])}."
+            wrong = Wrong(message, hint="The dict lacks at least one key.")
+        else:
+            extra = next(key for key in actual if key not in expected)
+            message = f"{label} has an unexpected key {format_value(extra)}."
+            wrong = Wrong(message, hint="The dict has too many keys.")
+        yield _create_part(label, options, wrong, options.form and f"It should be {options.form}.")
+
+    def _verify_leaf(self, actual: Any, expected: Any, label: str, options: Expected) -> None:
+        if isinstance(expected, Table):
+            self._verify_table(actual, expected, label, options)
+        elif isinstance(expected, Satisfies):
+            verdict = expected.verify(actual)
+            if isinstance(verdict, bool | np.bool_) and not verdict:
+                raise Wrong(f"{label} is {format_value(actual)}, which is not a right answer.")
+        elif isinstance(expected, Unordered):
+            is_collection = isinstance(actual, list | np.ndarray)
+            if not is_collection or Counter(create_key(actual)) != Counter(create_key(expected)):
+                message = _format_mismatch(label, actual, expected)
+                raise Wrong(message, hint="The set does not hold exactly the expected items.")
+        elif type(actual) is not type(expected) or actual != expected:
+            raise Wrong(
+                _format_mismatch(label, actual, expected), hint=_describe_text(actual, expected)
+            )
+
+    def _verify_table(self, actual: Any, expected: Table, label: str, options: Expected) -> None:
+        for name, cells, expected_cells in pair_columns(actual, expected, label, options):
+            is_numeric = isinstance(expected_cells, np.ndarray)
+            if is_numeric and isinstance(cells, np.ndarray):
+                is_right = self._match_entries(cells.astype(float), expected_cells, cells.dtype)
+            else:
+                is_right = np.array([*map(self._match_cell, cells, expected_cells)], dtype=bool)
+            if not is_right.all():
+                row = int(is_right.argmin())
+                position = format_value(row if options.ignore_index else expected["index"][row])
+                column = "" if expected.kind == "Series" else f", column {format_value(name)}"
+                relation = describe_difference(cells, expected_cells) if is_numeric else ""
+                raise Wrong(
+                    _format_mismatch(
+                        f"{label}, in row {position}{column},", cells[row], expected_cells[row]
+                    ),
+                    hint=_join_sentences("The labels are right, but not every value.", relation),
+                )
+
+    def _match_cell(self, actual: Any, expected: Any) -> bool:
+        if isinstance(expected, str):
+            return isinstance(actual, str) and actual == expected
+        if _is_missing(actual) or _is_missing(expected):
+            return _is_missing(actual) and _is_missing(expected)
+        return self.is_match(actual, normalize_expected(expected))
+
+
+def _is_missing(cell: Any) -> bool:
+    return cell is None or (isinstance(cell, float) and np.isnan(cell))
+
+
+def _inherit_options(options: Expected, label: str) -> Expected:
+    """The options of an item: those of its container, except for the form."""
+    return replace(options, label=label, form="")
+
+
+def _require_all(expected: Any) -> Any:
+    """`expected` with every part graded."""
+    if isinstance(expected, Expected):
+        return replace(expected, value=_require_all(expected.value), graded=True)
+    return tuple(map(_require_all, expected)) if isinstance(expected, tuple) else expected
+
+
+def _has_graded_part(expected: Any) -> bool:
+    if isinstance(expected, Expected):
+        return expected.graded and _has_graded_part(expected.value)
+    return any(map(_has_graded_part, expected)) if isinstance(expected, tuple) else True
+
+
+def _create_part(label: str, options: Expected, wrong: Wrong, advice: str) -> _Part:
+    wrong.hint = _join_sentences(_name_part(options), wrong.hint, advice)
+    return _Part(label, options, lambda: wrong)
+
+
+def _name_part(options: Expected) -> str:
+    return f"{options.label} is wrong." if options.label else ""
+
+
+def _join_sentences(*sentences: str) -> str:
+    return " ".join(filter(None, sentences))
+
+
+def _format_mismatch(label: str, actual: Any, expected: Any) -> str:
+    if label == RESULT_LABEL:
+        return f"gave      {format_value(actual)}\nexpected  {format_value(expected)}"
+    return f"{label} is {format_value(actual)}, but should be {format_value(expected)}."
+
+
+def _describe_text(actual: Any, expected: str | None) -> str:
+    if expected is None:
+        return "`None` is expected."
+    if not isinstance(actual, str):
+        return "Text is expected."
+    if actual.casefold() == expected.casefold():
+        return "The text differs only in upper and lower case."
+    if actual.split() == expected.split():
+        return "The text differs only in its whitespace."
+    return "The text differs from the expected one."

@@ -1,18 +1,23 @@
 """Locate the fault in a wrong function by running minimal examples of increasing difficulty."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from neuronkit.checks.comparison import MODIFIED_INPUT_HINT, Swap, call, close
-from neuronkit.checks.parsing import numbers
+from neuronkit.checks.comparison import close
+from neuronkit.checks.parsing import call, numbers
 from neuronkit.checks.relations import describe_difference
-from neuronkit.runtime.rpc import Env, Wrong, record_requests
+from neuronkit.runtime.rpc import Env, Wrong, get_attempt, suppress_recording
 
 EXAMPLE_ATOL = 1e-3  # `gives` is typed with a few decimals
+MODIFIED_INPUT_HINT = (
+    "The function changed an array, a list or a table that it was given. In-place operations, such "
+    "as `z *= 2`, `z[mask] = 0` or `pop`, overwrite the caller's data."
+)
+Swap = Mapping[str, Any]
 
 
 class Example(NamedTuple):
@@ -34,8 +39,9 @@ def explain_with_examples(
     try:
         yield
     except Wrong as wrong:
-        if wrong.kind == "failed" and wrong.hint != MODIFIED_INPUT_HINT:
-            with record_requests():  # these replies are not outputs of the case
+        is_wrong_result = wrong.kind == "failed" and wrong.hint != MODIFIED_INPUT_HINT
+        if is_wrong_result and get_attempt().needs_hint:
+            with suppress_recording():
                 failure = _find_failing_example(env, name, examples, swap)
             if failure:
                 example, actual = failure

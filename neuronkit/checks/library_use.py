@@ -1,12 +1,22 @@
 """The rule that an answer is written by hand, not delegated to a library."""
 
 from collections.abc import Collection
+from dataclasses import dataclass
 from typing import Any
 
 from neuronkit.checks.parsing import field, text
 from neuronkit.runtime.cases import get_previous_requests
+from neuronkit.runtime.compiled_tests import Check, Exchange
 from neuronkit.runtime.introspection import observe_library_calls, scan_library_names
-from neuronkit.runtime.rpc import Env, RemoteEnvironment, Wrong, ask, once, record_requests
+from neuronkit.runtime.rpc import (
+    Env,
+    Wrong,
+    ask,
+    get_attempt,
+    is_confined,
+    once,
+    suppress_recording,
+)
 
 LIBRARIES = ("torch", "scipy", "sklearn", "jax", "tensorflow", "keras", "neuronkit")
 MAX_OBSERVED_REQUESTS = 4
@@ -18,26 +28,27 @@ def by_hand(
 ) -> None:
     """Fail unless the function `name` works without `LIBRARIES` and the dotted names in `banned`.
 
-    The student's `helpers` are exempt. Unless the bytecode plainly uses only NumPy and `math`, the
-    function's most recent calls are repeated under observation, so call this after `expect`.
+    The student's `helpers` are exempt, as are the answers that working versions replace. Unless the
+    bytecode plainly uses only NumPy and `math`, the function's most recent calls are repeated under
+    observation, so call this after `expect`.
     """
 
-    def scan_bytecode() -> Any:
-        return ask(env, scan_library_names, name, list(helpers))
+    helpers = sorted({*helpers, *get_attempt().working_versions} - {name})
 
-    with record_requests():  # these replies are not outputs of the answer
+    def scan_bytecode() -> Any:
+        return ask(env, scan_library_names, name, helpers, swap={})
+
+    with suppress_recording():
         # In a kernel the function can be edited between checks, so the scan is not cached there.
-        key = f"bytecode of {name} without {sorted(helpers)}"
-        scan = (
-            once(env, key, scan_bytecode) if isinstance(env, RemoteEnvironment) else scan_bytecode()
-        )
+        key = f"bytecode of {name} without {helpers}"
+        scan = once(env, key, scan_bytecode) if is_confined(env) else scan_bytecode()
         violations = _find_violations(field(scan, "names"), banned)
         if not violations and field(scan, "is_complete") is True:
             return
         observed = []
         for request in get_previous_requests(env, name)[-MAX_OBSERVED_REQUESTS:]:
             try:
-                observed.append(ask(env, observe_library_calls, name, list(helpers), request))
+                observed.append(ask(env, observe_library_calls, name, helpers, request, swap={}))
             except Wrong as wrong:
                 # Observation slows a loop down, which must not fail an answer.
                 if wrong.kind != "timeout":
@@ -48,6 +59,21 @@ def by_hand(
     if violations:
         message = f"`{name}` is to be written by hand, but it uses `{violations[0][:80]}`."
         raise Wrong(message, hint=HINT)
+
+
+@dataclass(frozen=True)
+class ByHand(Check):
+    """`by_hand` as a check. It belongs after the calls of function `name`."""
+
+    name: str
+    banned: Collection[str] = ()
+    helpers: Collection[str] = ()
+
+    def create_request(self) -> None:
+        return None
+
+    def verify_reply(self, env: Env, exchange: Exchange | None) -> None:
+        by_hand(env, self.name, self.banned, self.helpers)
 
 
 def _find_violations(names: Any, banned: Collection[str]) -> list[str]:

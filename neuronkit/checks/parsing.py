@@ -1,14 +1,12 @@
-"""Validate the form of a student's value, and convert it to numbers, text or an option.
+"""Validate the form of a student's value, and convert it to numbers or text.
 
-`numbers` is for what a function returns, and refuses text. `parse_numbers`, `parse_number`,
-`parse_count` and `choice` are for typed answers, and read text as people write it.
+`numbers` is for what a function returns, and refuses text. `parse_numbers`, `parse_number` and
+`parse_count` are for typed answers, and read text as people write it.
 """
 
-import difflib
 import math
 import re
-import unicodedata
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -20,11 +18,6 @@ from neuronkit.runtime.rpc import Env, Wrong, ask
 from neuronkit.runtime.serialization import NUMERIC_KINDS
 
 MAX_TEXT_ENTRY_COUNT = 100  # strings in one typed answer; bounds the time spent on parsing
-MAX_CHOICE_LENGTH = 200
-_CHOICE_DECORATION = re.compile(
-    r"^\W*(?:the|an?)\s+(?=\w)|\b(?:torch|np|nn|f|functional)\.(?=\w)|\\(?:text|mathrm)\b"
-    r"|\(\)|[\"'`“”‘’$\\{}]|[.,;!]+\s*$"
-)
 _COUNT_WITH_UNIT = re.compile(
     r" ?([0-9]+)(?: (?:out )?of [0-9]+)?"
     # A plural that scales the number, such as "millions" or "tenths", is not a unit.
@@ -36,7 +29,14 @@ _COUNT_WITH_UNIT = re.compile(
 
 def read(env: Env, name: str) -> Any:
     """The serialized value of the student's variable `name`."""
-    return ask(env, probes.value_of, name)
+    return ask(env, probes.value_of, name, swap={})
+
+
+def call(
+    env: Env, name: str, *args: Any, swap: Mapping[str, Any] | None = None, **kwargs: Any
+) -> Any:
+    """The serialized result of the student's `name(*args, **kwargs)`."""
+    return field(ask(env, probes.call_function, name, args, kwargs, swap=swap), "result")
 
 
 def field(reply: Any, key: str) -> Any:
@@ -77,42 +77,6 @@ def text(value: Any, label: str) -> str:
             hint="This answer is text. Without quotes, Python evaluates it as code.",
         )
     return value.strip()
-
-
-def choice(value: Any, label: str, options: Collection[str] | Mapping[str, str]) -> str:
-    """Return the option that was typed, whatever its case, spacing, punctuation and article.
-
-    A mapping gives several spellings for one option: `{"none": "none", "linear": "none"}`.
-    """
-    meanings = options if isinstance(options, Mapping) else {option: option for option in options}
-    if isinstance(value, list | tuple) and len(value) == 1:
-        value = value[0]
-    if isinstance(value, list | tuple):
-        raise Wrong(
-            f"{label} should be one option, but it is {format_value(value)}.",
-            hint="Choose exactly one of the options, and type it in quotes.",
-        )
-    typed = str(value) if type(value) is int and str(value) in meanings else text(value, label)
-    # The stricter form goes first, in case two options differ only in their decoration.
-    for normalize in (_fold_choice, _simplify_choice) if len(typed) <= MAX_CHOICE_LENGTH else ():
-        for spelling, meaning in meanings.items():
-            if normalize(spelling) == normalize(typed):
-                return meaning
-    listed = ", ".join(f'"{option}"' for option in dict.fromkeys(meanings.values()))
-    similar = difflib.get_close_matches(typed[:MAX_CHOICE_LENGTH].casefold(), meanings, 1, 0.75)
-    suggestion = f' Did you mean "{meanings[similar[0]]}"?' if similar else ""
-    raise Wrong(
-        f"{label} should be one of {listed}, but it is {format_value(value)}.{suggestion}",
-        hint="This is not one of the question's options. Type one of them, and nothing else.",
-    )
-
-
-def _fold_choice(option: str) -> str:
-    return re.sub(r"[\s_\-\u2010-\u2015−]+", "", unicodedata.normalize("NFKC", option)).casefold()
-
-
-def _simplify_choice(option: str) -> str:
-    return _fold_choice(_CHOICE_DECORATION.sub("", option.casefold()))
 
 
 def parse_numbers(value: Any, label: str, shape: tuple[int, ...] | None = None) -> np.ndarray:
@@ -227,21 +191,3 @@ def read_number(env: Env, name: str, minimum: float = -np.inf, maximum: float = 
 
 def read_count(env: Env, name: str, minimum: int = 0) -> int:
     return parse_count(read(env, name), f"`{name}`", minimum)
-
-
-def read_choice(env: Env, name: str, options: Collection[str] | Mapping[str, str]) -> str:
-    return choice(read(env, name), f"`{name}`", options)
-
-
-def expect_choice(
-    env: Env,
-    name: str,
-    options: Collection[str] | Mapping[str, str],
-    expected: str,
-    mistakes: Mapping[str, str],
-) -> None:
-    """Check a multiple-choice answer. `mistakes` maps wrong options to catalogued mistakes."""
-    actual = read_choice(env, name, options)
-    if actual != expected:
-        message = f"`{name}` is {actual!r}, but should be {expected!r}."
-        raise Wrong(message, mistake=mistakes.get(actual, ""))

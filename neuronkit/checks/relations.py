@@ -36,6 +36,15 @@ def describe_difference(actual: Any, expected: ArrayLike, inputs: Sequence[Any] 
         return next(filter(None, _list_relations(left, right, arrays)), "")
 
 
+def is_proportional(actual: np.ndarray, expected: np.ndarray) -> bool:
+    """Whether `actual` is a nonzero multiple of `expected`, which has several nonzero entries."""
+    if actual.shape != expected.shape or np.count_nonzero(expected) < 2:
+        return False
+    with np.errstate(all="ignore"):
+        factor = np.vdot(actual, expected) / np.vdot(expected, expected)
+        return bool(factor) and np.allclose(actual / factor, expected, RELATION_RTOL, 1e-5)
+
+
 def _compare_elements(left: ArrayLike, right: ArrayLike) -> np.ndarray:
     """Like `np.isclose`, which takes four times as long on small arrays."""
     actual, expected = np.asarray(left), np.asarray(right)

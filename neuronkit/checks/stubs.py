@@ -1,4 +1,4 @@
-"""Working versions of earlier answers, which hidden cases send to a runner as source code."""
+"""Functions of the reference that hidden cases send to a runner as source code."""
 
 import functools
 import inspect
@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-STUB_FILENAME = "<stub>"
+from neuronkit.runtime.solutions import STUB_FILENAME
 
 
 @dataclass(frozen=True, repr=False)

@@ -32,7 +32,7 @@ class Case:
     title: str
     points: float
     hidden: bool
-    run: Callable[[Env], None]
+    run: Callable[..., None]  # of `env`
 
 
 @dataclass(frozen=True)
@@ -135,7 +135,7 @@ def _inspect_answer(outcome: Outcome, env: Env) -> Outcome:
     }
     dependencies = sorted(failing_answers - outcome.answer_names - request.swap.keys())
     with suppress(Wrong):
-        match ask(env, inspect_function, name):
+        match ask(env, inspect_function, name, swap={}):
             case {"globals": list(names), "unused_parameters": list(indexes)}:
                 names = [item for item in names if isinstance(item, str)]
                 return replace(

@@ -111,7 +111,7 @@ EXPLANATIONS = {
         "Something that is not a function was called. Look for a missing `*` before a parenthesis, "
         "parentheses after an attribute such as `.shape`, or a variable with a function's name."
     ),
-    r"'(builtin_function_or_method|method|function|Stub|numpy.ufunc)'": (
+    r"'(builtin_function_or_method|method|function|Stub|Solution|numpy.ufunc)'": (
         "A function was used as a value. Look for a call without its parentheses."
     ),
     r"AttributeError": (

@@ -13,6 +13,7 @@ import numpy as np
 
 from neuronkit.probes import function_of
 from neuronkit.runtime.rpc import Namespace, Request, handle_request
+from neuronkit.runtime.solutions import STUB_FILENAME
 
 MONITORING_TOOL_ID = 4
 MAX_CONTAINER_SIZE = 100
@@ -176,7 +177,7 @@ def _get_library_prefixes() -> tuple[str, ...]:
     package_directory = __file__[: __file__.rindex("runtime")]
     site_directory = np.__path__[0].removesuffix("numpy")
     stdlib_directory = inspect.__file__.removesuffix("inspect.py")
-    return (package_directory, site_directory, stdlib_directory, "<frozen", "<stub>")
+    return (package_directory, site_directory, stdlib_directory, "<frozen", STUB_FILENAME)
 
 
 def _is_student_code(code: CodeType) -> bool:

@@ -1,15 +1,21 @@
 """Load and score otter test files. The rest of neuronkit does not import otter."""
 
 import inspect
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
+from itertools import groupby, islice
 from pathlib import Path
+from typing import Any
 
 from otter.test_files.abstract_test import TestCase, TestCaseResult
 from otter.test_files.exception_test import ExceptionTestFile
 
 from neuronkit.runtime.cases import Case, Outcome, TestRunner, run_case
-from neuronkit.runtime.rpc import Env
+from neuronkit.runtime.compiled_tests import DataTest
+from neuronkit.runtime.library_state import use_default_library_state
+from neuronkit.runtime.rpc import Env, Request, send_requests
 
 
 class Question:
@@ -23,17 +29,33 @@ class Question:
                 title=inspect.getdoc(case.body.test_func) or case.body.test_func.__name__,
                 points=case.points or 0,
                 hidden=case.hidden,
-                run=case.body.test_func,
+                run=_unwrap_test(case.body.test_func),
             )
             for case in self._file.test_cases
         ]
 
+    def prepare(self) -> None:
+        """Compute the inputs and expected values of the cases as data now, not in the first run."""
+        for case in self.cases:
+            _get_requests(case)
+
     def run(self, env: Env, *, hidden: bool) -> list[Outcome]:
-        return [
-            _add_message(run_case(case, env, self._run_test), otter_case)
-            for case, otter_case in zip(self.cases, self._file.test_cases, strict=True)
-            if case.hidden == hidden
-        ]
+        otter_cases = [item for item in self._file.test_cases if item.hidden == hidden]
+        outcomes = self._run_cases([case for case in self.cases if case.hidden == hidden], env)
+        return [_add_message(*pair) for pair in zip(outcomes, otter_cases, strict=True)]
+
+    def _run_cases(self, cases: list[Case], env: Env) -> Iterator[Outcome]:
+        """The requests of consecutive cases as data are sent together."""
+        pairs = [(case, _get_requests(case)) for case in cases]
+        for is_data, group in groupby(pairs, key=lambda pair: pair[1] is not None):
+            if not is_data:
+                yield from (run_case(case, env, self._run_test) for case, _ in group)
+                continue
+            batch = [(case, requests or []) for case, requests in group]
+            replies = iter(send_requests(env, [item for _, items in batch for item in items]))
+            for case, requests in batch:
+                run = partial(case.run, replies=list(islice(replies, len(requests))))
+                yield run_case(replace(case, run=run), env)
 
     def score(self, passed: Collection[str]) -> float:
         """Otter's score when exactly these cases passed."""
@@ -46,6 +68,22 @@ class Question:
     @property
     def max_score(self) -> float:
         return round(float(self._file.possible), 5)
+
+
+def _unwrap_test(function: Callable[..., Any]) -> Callable[..., None]:
+    """The `CompiledTest` that the build has put inside `function`, or else `function`."""
+    test: Callable[..., None] = (
+        function(None) if "run_or_return" in function.__code__.co_names else function
+    )
+    return test
+
+
+def _get_requests(case: Case) -> list[Request] | None:
+    """None for a test function, and for a case whose error is reported when it runs."""
+    if isinstance(case.run, DataTest):
+        with suppress(Exception), use_default_library_state():
+            return case.run.requests
+    return None
 
 
 def _add_message(outcome: Outcome, otter_case: TestCase) -> Outcome:

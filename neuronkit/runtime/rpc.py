@@ -8,14 +8,16 @@ import copy
 import linecache
 import traceback
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from types import FunctionType
 from typing import Any, Literal
 
 from neuronkit.runtime.library_state import use_default_library_state
 from neuronkit.runtime.serialization import NotAttemptedError, SerializationError, serialize_value
+from neuronkit.runtime.solutions import resolve_swap
 
 Namespace = dict[str, Any]
 Failure = Literal["failed", "not_attempted", "error", "timeout", "crashed", "not_run"]
@@ -78,10 +80,24 @@ class RemoteEnvironment(ABC):
     @abstractmethod
     def send(self, request: Request) -> Reply: ...
 
+    def send_all(self, requests: Sequence[Request]) -> list[Reply]:
+        """The replies that `send` would give to `requests`, in order."""
+        return [self.send(request) for request in requests]
+
+
+@dataclass
+class Attempt:
+    """One run of a test function."""
+
+    working_versions: Mapping[str, Any]  # of earlier answers, for requests that have no `swap`
+    needs_hint: bool = True  # False if only the verdict is used
+    is_swapped: bool = False  # whether a request has used `working_versions`
+
 
 Env = Namespace | RemoteEnvironment
 Transcript = list[tuple[Request, Reply]]
 _transcript: ContextVar[Transcript | None] = ContextVar("transcript", default=None)
+_attempt: ContextVar[Attempt | None] = ContextVar("attempt", default=None)
 
 
 def ask(
@@ -96,17 +112,86 @@ def ask(
     `swap` replaces some of the notebook's names during the call. `seconds` replaces the grader's
     CPU limit for it. Functions are pickled by name, so `probe` must be defined in neuronkit.
     """
-    request = Request(probe, args, swap or {}, seconds)
-    reply = (
-        env.send(request)
-        if isinstance(env, RemoteEnvironment)
-        else handle_request(env, copy.deepcopy(request))
-    )
-    if (transcript := _transcript.get()) is not None:
-        transcript.append((request, reply))
+    request = create_request(probe, args, swap, seconds)
+    if isinstance(env, RemoteEnvironment):
+        validate_functions([probe, args, swap])
+        return accept_reply(request, env.send(request))
+    return accept_reply(request, *send_requests(env, [request]))
+
+
+def create_request(
+    probe: Callable[..., Any],
+    args: tuple[Any, ...],
+    swap: Mapping[str, Any] | None = None,
+    seconds: float | None = None,
+) -> Request:
+    """Without `swap` and `seconds`, a request about an answer gets the working versions.
+
+    They never replace a name that is among `args`, since that is what the request tests.
+    """
+    attempt = _attempt.get()
+    if attempt and swap is None and seconds is None and args and isinstance(args[0], str):
+        tested_names = [argument for argument in args if isinstance(argument, str)]
+        versions = attempt.working_versions
+        swap = {name: versions[name] for name in versions if name not in tested_names}
+        attempt.is_swapped |= bool(swap)
+    return Request(probe, args, swap or {}, seconds)
+
+
+def send_requests(env: Env, requests: Sequence[Request]) -> list[Reply]:
+    if isinstance(env, RemoteEnvironment):
+        return env.send_all(requests) if requests else []
+    return [handle_request(env, copy.deepcopy(request)) for request in requests]
+
+
+def accept_reply(request: Request, reply: Reply) -> Any:
+    """Record the exchange, and return the reply's value or raise its failure."""
+    get_transcript().append((request, reply))
     if reply.failure:
         raise Wrong(reply.value, kind=reply.failure)
     return reply.value
+
+
+def validate_functions(value: Any) -> None:
+    """Raise TypeError if `value` holds a function that a runner cannot import."""
+    if isinstance(value, list | tuple | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            validate_functions(item)
+    elif isinstance(value, FunctionType) and (
+        "<" in value.__qualname__ or str(value.__module__).partition(".")[0] == "reference"
+    ):
+        raise TypeError(
+            f"The function `{value.__name__}` cannot be sent to the notebook, which imports it by "
+            "name. Define it at the top level of a module in student_template/neuronkit/LAB/, or "
+            "in solutions/reference/ with the decorator `@stub`."
+        )
+
+
+@contextmanager
+def start_attempt(
+    working_versions: Mapping[str, Any], *, needs_hint: bool = True
+) -> Iterator[Attempt]:
+    attempt = Attempt(working_versions, needs_hint)
+    token = _attempt.set(attempt)
+    try:
+        yield attempt
+    finally:
+        _attempt.reset(token)
+
+
+def get_attempt() -> Attempt:
+    return _attempt.get() or Attempt({})
+
+
+def get_transcript() -> Transcript:
+    """The list that collects this context's exchanges, or a temporary one."""
+    transcript = _transcript.get()
+    return [] if transcript is None else transcript
+
+
+def is_confined(env: Env) -> bool:
+    """Whether the notebook runs in a separate process with limits, not in the test's own."""
+    return isinstance(env, RemoteEnvironment)
 
 
 def once[T](env: Env, key: str, work: Callable[[], T]) -> T:
@@ -117,7 +202,8 @@ def once[T](env: Env, key: str, work: Callable[[], T]) -> T:
         memo = env.setdefault("_neuronkit_memo", {})
     if key not in memo:
         try:
-            memo[key] = work()
+            with start_attempt({}):  # the result must not depend on which case asks first
+                memo[key] = work()
         except Wrong as wrong:
             memo[key] = wrong
     result: T = memo[key]
@@ -143,12 +229,17 @@ def record_requests() -> Iterator[Transcript]:
         _transcript.reset(token)
 
 
+def suppress_recording() -> AbstractContextManager[object]:
+    """Requests in this context are not outputs of the case, so they match no catalogued mistake."""
+    return record_requests()
+
+
 def handle_request(namespace: Namespace, request: Request) -> Reply:
     """Run `request` in `namespace`: the notebook's side of `ask`."""
     originals = {name: namespace[name] for name in request.swap if name in namespace}
-    namespace.update(request.swap)
     try:
         with use_default_library_state():
+            namespace.update(resolve_swap(request.swap, namespace))
             return Reply(serialize_value(request.probe(namespace, *request.args)))
     except NotAttemptedError as reason:
         return Reply(f"Not attempted: {reason}.", "not_attempted")

@@ -1,9 +1,12 @@
 """Plain data: the only thing that a test ever receives from a student's code."""
 
+import datetime
 from collections.abc import Iterable, Mapping, Set
 from typing import Any
 
 import numpy as np
+
+from neuronkit.runtime.tables import TABLE_KEY, Table, convert_pandas_table, is_pandas_table
 
 MAX_DEPTH = 16
 MAX_ITEM_COUNT = 100_000
@@ -19,7 +22,7 @@ class SerializationError(Exception):
 
 
 def serialize_value(value: Any) -> Any:
-    """Copy `value` into None, bool, int, float, str, list, dict and numeric NumPy arrays."""
+    """Copy `value` into None, bool, int, float, str, list, dict, numeric arrays and `Table`s."""
     return _Serializer().convert(value, 0)
 
 
@@ -50,6 +53,14 @@ class _Serializer:
             return float(value)
         if value is ...:
             raise NotAttemptedError("there is still a `...` to replace")
+        if is_pandas_table(value):
+            value = convert_pandas_table(value)
+        if isinstance(value, Table):
+            return self._convert_mapping(value, depth)
+        if isinstance(value, datetime.date | datetime.time):
+            return value.isoformat().removesuffix("T00:00:00")
+        if isinstance(value, datetime.timedelta):
+            return value.total_seconds()
         if hasattr(value, "detach"):
             tensor = value.detach().cpu()
             value = (tensor.float() if str(tensor.dtype) == "torch.bfloat16" else tensor).numpy()
@@ -67,13 +78,16 @@ class _Serializer:
         )
 
     def _convert_mapping(self, mapping: Mapping[Any, Any], depth: int) -> dict[str, Any]:
-        return {
+        entries = {
             str(key).encode(errors="replace").decode(): self.convert(item, depth + 1)
             for key, item in mapping.items()
         }
+        return table if TABLE_KEY in entries and (table := Table(entries)).is_valid else entries
 
     def _convert_array(self, array: np.ndarray, depth: int) -> Any:
         kind = array.dtype.kind
+        if kind in "mM":  # with nanoseconds, `tolist` gives integers
+            array = array.astype(f"{kind}8[us]")
         if kind not in NUMERIC_KINDS:
             return self.convert(array.tolist(), depth + 1)
         copy = array.astype(np.float64 if kind == "f" else array.dtype)

@@ -9,8 +9,7 @@ from functools import cache
 
 import numpy as np
 
-from neuronkit.checks import Env, Wrong, stub
-from neuronkit.checks.comparison import MODIFIED_INPUT_HINT
+from neuronkit.checks import MODIFIED_INPUT_HINT, Env, Wrong, stub
 from neuronkit.lab3_slopes.activations import STEP_SIZE, estimate_derivative, normal_cdf, sigmoid
 from neuronkit.lab3_slopes.checks.derivation import Targets, estimate_targets
 from neuronkit.lab3_slopes.checks.derivatives import (

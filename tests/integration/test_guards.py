@@ -118,13 +118,19 @@ PROTECTION_REMOVALS = {
         ),
         (
             COMPARISON,
-            "actual = numbers(result",
-            "if result is True: return None\n            actual = numbers(result",
+            'array = numbers(actual, "",',
+            'if actual is True: return True\n            array = numbers(actual, "",',
         ),
     ],
-    "nan": [(COMPARISON, "(near | (left == right))", "(~(np.abs(left - right) > atol))")],
-    "empty": [ACCEPT_ANY_SHAPE, (COMPARISON, "return False", "return not left.size")],
-    "broadcast": [ACCEPT_ANY_SHAPE, (COMPARISON, "return False", "return left.size == 1")],
+    "nan": [(COMPARISON, "(is_near & np.isfinite(expected))", "(is_near | np.isnan(actual))")],
+    "empty": [
+        ACCEPT_ANY_SHAPE,
+        (COMPARISON, "return bool(self.", "return not array.size or bool(self."),
+    ],
+    "broadcast": [
+        ACCEPT_ANY_SHAPE,
+        (COMPARISON, "return bool(self.", "return array.size == 1 or bool(self."),
+    ],
     "hidden-input": [
         ("grader/autograder/judge/grade.py", "safe_feedback if is_private else ", ""),
     ],

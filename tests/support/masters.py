@@ -3,6 +3,9 @@
 import re
 from functools import cached_property
 
+from autograder.build.cases import compile_cases
+from autograder.build.master import read_master
+from autograder.build.otter_config import read_otter_config
 from autograder.catalogue import Answer
 from support import REPOSITORY
 
@@ -17,7 +20,8 @@ def _find_code_cells(text):
 
 class Master:
     def __init__(self, lab):
-        self.text = (REPOSITORY / "assignments" / f"{lab}.md").read_text(encoding="utf-8")
+        self.path = REPOSITORY / "assignments" / f"{lab}.md"
+        self.text = self.path.read_text(encoding="utf-8")
 
     @cached_property
     def solution(self):
@@ -27,12 +31,12 @@ class Master:
 
     @cached_property
     def cases(self):
-        """The test functions by name, for each (question, is_hidden)."""
-        cases = {}
-        for question, block in re.findall(r"(?ms)^name: (\w+)\n(.*?)# END QUESTION", self.text):
-            for cell in _find_code_cells(block):
-                if "def test_" in cell:
-                    exec(cell, {}, cases.setdefault((question, cell.startswith("# HIDDEN")), {}))
+        """The tests as functions of `env` by name, for each (question, is_hidden)."""
+        master, cases = read_master(self.path), {}
+        config = read_otter_config(master)
+        for question in master.questions:
+            for case in compile_cases(question, config, master):
+                exec(case.code, {}, cases.setdefault((question.name, case.hidden), {}))
         return cases
 
     def run_solution(self, code=""):

@@ -86,7 +86,7 @@ def test_a_common_failure_is_explained(body, phrase):
 def test_changing_a_list_of_arrays_counts_as_changing_the_input(change):
     code = f"def f(z):\n    result = np.tanh(z)\n    {change}\n    return result"
     (outcome,) = run_cases(code, [create_case("a", "f", [Z, -Z], unchanged=True)])
-    assert "changed its input" in outcome.message
+    assert "changed an argument" in outcome.message
 
 
 def test_a_hidden_case_hint_holds_no_text_from_the_notebook():

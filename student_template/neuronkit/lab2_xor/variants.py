@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from neuronkit.shared.xor_variant import Orders, orders_for
 from neuronkit.variants import variant_rng
-from neuronkit.xor_variant import Orders, orders_for
 
 __all__ = [
     "HOURS",

@@ -14,7 +14,7 @@ from neuronkit.drawing import COLOURS, figure, interactive, slider
 from neuronkit.lab6_backprop.probes import Layers, load_parameters, require_method
 from neuronkit.lab6_backprop.variants import Table, create_photo_table
 from neuronkit.runtime.serialization import NotAttemptedError, serialize_value
-from neuronkit.xor_variant import orders_for
+from neuronkit.shared.xor_variant import orders_for
 
 BLUE, ORANGE = COLOURS[:2]
 SIZES = (2, 8, 1)

@@ -1,7 +1,4 @@
-"""A student's XOR variant, which lab 2 solves by hand and lab 6 by training.
-
-A handout holds only its own lab's package, so the one definition is in the core.
-"""
+"""A student's XOR variant, which lab 2 solves by hand and lab 6 by training."""
 
 from dataclasses import dataclass
 

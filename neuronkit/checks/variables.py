@@ -1,0 +1,178 @@
+"""Check the variables that a student types or computes."""
+
+import difflib
+from collections.abc import Callable, Mapping
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+import numpy as np
+
+from neuronkit import probes
+from neuronkit.checks.choices import Options, choice, map_spellings, parse_choices
+from neuronkit.checks.comparison import ATOL, RTOL, Comparison
+from neuronkit.checks.expectations import Expected, normalize_expected
+from neuronkit.checks.formatting import format_value
+from neuronkit.checks.parsing import parse_number, parse_numbers
+from neuronkit.runtime.compiled_tests import Check, Exchange, run_checks
+from neuronkit.runtime.rpc import Env, Request, Wrong, accept_reply
+
+FORM_ONLY: Any = object()
+Hint = str | Callable[[Any], str]
+
+
+class _VariableCheck(Check):
+    name: str
+    hint: Hint
+
+    def create_request(self) -> Request:
+        return Request(probes.value_of, (self.name,))
+
+    def _format_hint(self, actual: Any) -> str:
+        return self.hint if isinstance(self.hint, str) else self.hint(actual)
+
+
+@dataclass(eq=False)
+class Variable(_VariableCheck):
+    """The variable `name` is `equals`. Without `equals`, it is anything that `parse` accepts.
+
+    `mistakes` maps the names of catalogued mistakes to the values that they lead to. `hint`, or
+    `hint(actual)`, replaces the general hint. `parse(value, label)` converts the variable.
+    """
+
+    name: str
+    equals: Any = FORM_ONLY
+    _: KW_ONLY
+    mistakes: Mapping[str, Any] | None = None
+    hint: Hint = ""
+    parse: Callable[[Any, str], Any] | None = None
+    rtol: float = RTOL
+    atol: float = ATOL
+
+    def __post_init__(self) -> None:
+        self._expected = None if self.equals is FORM_ONLY else normalize_expected(self.equals)
+        self._mistakes = {
+            name: normalize_expected(value) for name, value in (self.mistakes or {}).items()
+        }
+
+    def verify_reply(self, env: Env, exchange: Exchange | None) -> None:
+        assert exchange
+        label = f"`{self.name}`"
+        actual = self._parse_value(accept_reply(*exchange), label)
+        if self.equals is FORM_ONLY:
+            return
+        comparison = Comparison(self.rtol, self.atol)
+        try:
+            comparison.verify(actual, self._expected, label)
+        except Wrong as wrong:
+            mistakes = self._mistakes
+            names = [name for name in mistakes if comparison.is_match(actual, mistakes[name])]
+            wrong.mistake = names[0] if names else wrong.mistake
+            wrong.hint = self._format_hint(actual) or wrong.hint
+            raise
+
+    def _parse_value(self, value: Any, label: str) -> Any:
+        if self.parse:
+            return self.parse(value, label)
+        if self.equals is FORM_ONLY:
+            return parse_number(value, label)
+        expected = self._expected.value if isinstance(self._expected, Expected) else self._expected
+        if not isinstance(expected, np.ndarray) or np.isnan(expected).any():
+            return value
+        array = parse_numbers(value, label, expected.shape)
+        is_integer = (
+            expected.dtype.kind in "iu" and np.all(np.abs(array) < 2**53) and not np.any(array % 1)
+        )
+        return array.astype(int) if is_integer else array
+
+
+@dataclass(eq=False)
+class Choice(_VariableCheck):
+    """The variable `name` is the option `equals`. Without `equals`, it is any of the `options`.
+
+    `mistakes` maps wrong options to the names of catalogued mistakes.
+    """
+
+    name: str
+    options: Options
+    equals: Any = FORM_ONLY
+    _: KW_ONLY
+    mistakes: Mapping[str, str] | None = None
+    hint: Hint = ""
+
+    def __post_init__(self) -> None:
+        known = list(dict.fromkeys(map_spellings(self.options).values()))
+        for option in [*self._list_expected(), *(self.mistakes or ())]:
+            if option not in known:
+                similar = difflib.get_close_matches(str(option), known, 1)
+                raise ValueError(
+                    f"The test of `{self.name}` names {option!r}, which is not one of its options: "
+                    f"{known}.{f' Did you mean {similar[0]!r}?' if similar else ''}"
+                )
+
+    def _list_expected(self) -> list[str]:
+        return [] if self.equals is FORM_ONLY else [self.equals]
+
+    def verify_reply(self, env: Env, exchange: Exchange | None) -> None:
+        assert exchange
+        actual = choice(accept_reply(*exchange), f"`{self.name}`", self.options)
+        if self.equals is not FORM_ONLY and actual != self.equals:
+            raise Wrong(
+                f"`{self.name}` is {actual!r}, but should be {self.equals!r}.",
+                mistake=(self.mistakes or {}).get(actual, ""),
+                hint=self._format_hint(actual),
+            )
+
+
+class Choices(Choice):
+    """The variable `name` lists exactly the options in `equals`, in any order.
+
+    `mistakes` maps options that are wrongly listed or omitted to catalogued mistakes.
+    """
+
+    def _list_expected(self) -> list[str]:
+        return [] if self.equals is FORM_ONLY else list(self.equals)
+
+    def verify_reply(self, env: Env, exchange: Exchange | None) -> None:
+        assert exchange
+        actual = parse_choices(accept_reply(*exchange), f"`{self.name}`", self.options)
+        expected = set(self._list_expected())
+        if self.equals is FORM_ONLY or actual == expected:
+            return
+        mistakes = self.mistakes or {}
+        observations = {
+            "You list an option that does not belong.": actual - expected,
+            "You omit an option that belongs.": expected - actual,
+        }
+        raise Wrong(
+            f"`{self.name}` is {format_value(sorted(actual))}, but should be {sorted(expected)}.",
+            mistake=next((mistakes[key] for key in mistakes if key in actual ^ expected), ""),
+            hint=self._format_hint(actual) or " ".join(filter(observations.get, observations)),
+        )
+
+
+def expect_value(env: Env, name: str, equals: Any, **options: Any) -> None:
+    """Run `Variable(name, equals, **options)` now."""
+    run_checks(env, Variable(name, equals, **options))
+
+
+def expect_choice(
+    env: Env, name: str, options: Options, expected: str, mistakes: Mapping[str, str]
+) -> None:
+    """Run `Choice(name, options, expected, mistakes=mistakes)` now."""
+    run_checks(env, Choice(name, options, expected, mistakes=mistakes))
+
+
+def report_all_failures(env: Env, *tests: Check | Callable[[Env], object]) -> None:
+    """Run every check or function of `env`, and raise one `Wrong` with all of their messages."""
+    failures = []
+    for test in tests:
+        try:
+            run_checks(env, test) if isinstance(test, Check) else test(env)
+        except Wrong as wrong:
+            if wrong.kind == "not_run":
+                raise
+            failures.append(wrong)
+    if failures:
+        first = min(failures, key=lambda failure: failure.kind == "not_attempted")
+        messages = (str(failure).removeprefix("Not attempted: ") for failure in failures)
+        raise Wrong("\n".join(messages), mistake=first.mistake, hint=first.hint, kind=first.kind)

@@ -1,0 +1,1 @@
+"""Code that several labs use. Every handout holds this package."""
