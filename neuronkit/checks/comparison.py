@@ -1,6 +1,7 @@
 """The one comparison of plain data with an expected value. It runs in the test's process."""
 
 import itertools
+import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -295,7 +296,7 @@ class Comparison:
 
 
 def _is_missing(cell: Any) -> bool:
-    return cell is None or (isinstance(cell, float) and np.isnan(cell))
+    return cell is None or (isinstance(cell, float) and math.isnan(cell))
 
 
 def _inherit_options(options: Expected, label: str) -> Expected:

@@ -41,7 +41,7 @@ def _verify_replies(
 ) -> None:
     remaining = iter(replies)
     for check, request in zip(checks, requests, strict=True):
-        check.verify_reply(env, request and (request, next(remaining)))
+        check.verify_reply(env, (request, next(remaining)) if request else None)
 
 
 class CompiledTest:

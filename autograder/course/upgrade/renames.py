@@ -26,6 +26,15 @@ RENAMES = {
     "neuronkit.supplied.GRADING_FLAG": "neuronkit.notebook.figure_proxy.GRADING_FLAG",
     "neuronkit.supplied.grading": "neuronkit.notebook.figure_proxy.is_grading",
     "neuronkit.variants.clean_id": "neuronkit.variants.normalize_student_id",
+    # The core of release 0.2.0.
+    "neuronkit.checks.comparison.MODIFIED_INPUT_HINT": "neuronkit.checks.MODIFIED_INPUT_HINT",
+    "neuronkit.checks.comparison.call": "neuronkit.checks.call",
+    "neuronkit.checks.comparison.expect": "neuronkit.checks.expect",
+    "neuronkit.checks.comparison.expect_value": "neuronkit.checks.expect_value",
+    "neuronkit.checks.parsing.choice": "neuronkit.checks.choice",
+    "neuronkit.checks.parsing.expect_choice": "neuronkit.checks.expect_choice",
+    "neuronkit.checks.parsing.read_choice": "neuronkit.checks.read_choice",
+    "neuronkit.xor_variant": "neuronkit.shared.xor_variant",
 }
 # The labs' files that moved, by module. An instructor's edits to one are merged into the other.
 MOVED_FILES = {
