@@ -53,7 +53,6 @@ class LabInfo(Struct, frozen=True):
     manual_questions: list[str] = []  # keys of `points` that a person marks; they have no tests
     requirements: list[str] = []  # pip requirements that the lab needs beyond the grader's own
     preload_modules: list[str] = []  # imported once, before runners are forked
-    question_digests: dict[str, str] = {}  # by question: a digest of all that affects its cases
     case_points: dict[str, dict[str, float]] = {}  # by question and case
     all_or_nothing: list[str] = []  # questions that score only when every case passes
     # By manual question: its prompt, or "" if it has none, then its other cells in the handout.
@@ -62,7 +61,6 @@ class LabInfo(Struct, frozen=True):
     student_files: list[str] = []  # otter's `student_files`: paths uploaded with the notebook
     cell_prelude: str = ""  # code that runs before each cell: otter's intercell seeding
     stock_questions: list[str] = []  # questions with stock otter tests
-    pure_tests: bool = False  # whether the judge may cache cases by their replies
 
     @property
     def max_score(self) -> float:
@@ -99,7 +97,10 @@ class Job(Struct, frozen=True):
     key: str
     submission: Submission
     deadline: float | None = None  # on the monotonic clock; later, the status is `limit_exceeded`
-    only: list[str] | None = None  # the questions to grade; None means all
+    only: list[str] | None = None  # for the build: the questions whose tests run; None means all
+    # Which versions of the notebook run. "needed" and "all" give equal scores, but "all" takes no
+    # shortcut. "first" is for the build's own notebooks: only to the end, without slow statements.
+    versions: Literal["needed", "all", "first"] = "needed"
     record: bool = False  # fill `CaseResult.outputs` and `Result.usage`, for the build
 
 
@@ -130,9 +131,10 @@ class QuestionResult(Struct, frozen=True):
     score: float
     max_score: float
     cases: list[CaseResult]
-    behaviour: str = ""  # a digest of the cases' statuses and wrong outputs; "" at full marks
-    # The cases that earned `score`. `cases` may hold the public cases of the other snapshot.
+    behaviour: str = ""  # a digest of the cases' statuses and wrong outputs; "" if all passed
+    # The cases that earned `score`. `cases` may hold the public cases of another version.
     passed_cases: list[str] = []
+    alternatives: list[QuestionResult] = []  # other versions, which other points may favour
 
 
 class Result(Struct, frozen=True, omit_defaults=True):

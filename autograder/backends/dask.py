@@ -28,6 +28,7 @@ from autograder.course.paths import get_packaged_course_root
 from autograder.errors import ConfinementError, UserError
 from autograder.judge.bundle import Bundle
 from autograder.judge.protocol import JobResult, ServiceSettings
+from autograder.judge.result_key import describe_environment
 from autograder.models import Job, create_grader_error
 
 CONNECT_TIMEOUT_SECONDS = 10
@@ -85,26 +86,36 @@ def _grade_on_worker(plugin_name: str, job: Job) -> JobResult:
     return result
 
 
+def describe_cluster(address: str, print_message: Callable[[str], None]) -> str:
+    """`describe_environment` of the workers, once there is one."""
+    with _connect_client(address) as client:
+        if not client.nthreads():
+            print_message(f"Waiting for workers to join {address}.")
+            client.wait_for_workers(1)
+        try:
+            return " ".join(sorted(set(client.run(describe_environment).values())))
+        except Exception as error:
+            raise _create_load_error(error) from None
+
+
+def _create_load_error(error: Exception) -> UserError:
+    return UserError(f"The cluster cannot load the grader ({error}). {INSTALL_ADVICE}")
+
+
 def grade_on_cluster(
     address: str,
     bundle: Bundle,
     jobs: Iterable[Job],
     settings: ServiceSettings,
-    print_message: Callable[[str], None],
 ) -> Iterator[JobResult]:
     assert isinstance(bundle.source, Path)
     plugin = LabPlugin(bundle.source.read_bytes(), settings, compute_package_digest())
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # failures become a UserError
     with _connect_client(address) as client:
         try:
             client.register_plugin(plugin)
         except Exception as error:
-            raise UserError(
-                f"The cluster cannot load the grader ({error}). {INSTALL_ADVICE}"
-            ) from None
+            raise _create_load_error(error) from None
         try:
-            if not client.nthreads():
-                print_message(f"Waiting for workers to join {address}.")
             yield from _stream_results(client, plugin.name, iter(jobs))
         finally:
             if client.status == "running":
@@ -116,6 +127,7 @@ def _connect_client(address: str) -> Client:
         connection_args = Security().get_connection_args("client")
         await (await connect(address, timeout=CONNECT_TIMEOUT_SECONDS, **connection_args)).close()
 
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # failures become a UserError
     try:
         asyncio.run(check_connection())  # a Client that failed to start hangs when Python exits
         return Client(address, timeout=CONNECT_TIMEOUT_SECONDS, set_as_default=False)

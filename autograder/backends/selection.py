@@ -1,11 +1,13 @@
 """Choose where jobs are graded: natively, in a container, or on a cluster."""
 
+import importlib
 import itertools
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from autograder.backends.client import ServiceClient, grade_jobs
 from autograder.backends.container import image
@@ -15,6 +17,7 @@ from autograder.course.paths import Course
 from autograder.errors import ConfinementError, UserError
 from autograder.judge.bundle import Bundle
 from autograder.judge.protocol import ServiceSettings
+from autograder.judge.result_key import compute_result_key, describe_environment
 from autograder.models import Job, Result
 
 
@@ -30,18 +33,24 @@ class Backend:
     # The build's own notebooks run unconfined where native confinement is unavailable.
     own_notebooks: bool = False
 
+    def compute_result_key(self, bundle: Bundle) -> str:
+        """Results with equal keys are equal, once `rescore_result` has applied the points."""
+        if self.scheduler:
+            environment = _import_dask().describe_cluster(self.scheduler, self.print_message)
+        elif self.container or sys.platform != "linux":
+            environment = image.get_image_id(self._ensure_image(bundle))
+        else:
+            environment = describe_environment()
+        return compute_result_key(bundle, f"{environment} trusted={self.trusted}")
+
     def grade(
         self, bundle: Bundle, jobs: Iterable[Job], secrets: list[Path]
     ) -> Iterator[tuple[str, Result]]:
         """Yield each job's key and result as it finishes. Runners cannot read `secrets`."""
         paths = [str(path.resolve()) for path in (*self.course.list_secret_paths(), *secrets)]
         if self.scheduler:
-            try:
-                from autograder.backends.dask import grade_on_cluster
-            except ModuleNotFoundError:
-                raise UserError('--scheduler needs Dask: pip install ".[cluster]"') from None
             settings = ServiceSettings(1, self.trusted, paths)
-            results = grade_on_cluster(self.scheduler, bundle, jobs, settings, self.print_message)
+            results = _import_dask().grade_on_cluster(self.scheduler, bundle, jobs, settings)
         else:
             pending = iter(jobs)
             first_jobs = list(itertools.islice(pending, self.jobs or os.process_cpu_count() or 1))
@@ -66,8 +75,7 @@ class Backend:
                         "to grade in a container. For your own notebooks, you can use --trusted."
                     ) from None
                 self.print_message(f"Grading in a container, because otherwise {error}.")
-        setup_files = image.collect_setup_files(self.course.settings.torch_index, bundle.lab)
-        tag = image.ensure_image(self.base_image, setup_files, self.print_message)
+        tag = self._ensure_image(bundle)
         command = image.build_run_command(tag, settings.jobs, bundle.lab.limits)
         try:
             # The host's secret paths do not exist in the container.
@@ -81,3 +89,14 @@ class Backend:
                 f"Notebooks cannot be confined in this container: {error}. Try another "
                 "--base-image or another machine."
             ) from None
+
+    def _ensure_image(self, bundle: Bundle) -> str:
+        setup_files = image.collect_setup_files(self.course.settings.torch_index, bundle.lab)
+        return image.ensure_image(self.base_image, setup_files, self.print_message)
+
+
+def _import_dask() -> Any:
+    try:
+        return importlib.import_module("autograder.backends.dask")
+    except ModuleNotFoundError:
+        raise UserError('--scheduler needs Dask: pip install ".[cluster]"') from None

@@ -10,13 +10,11 @@ import msgspec
 from autograder.backends.container.image import collect_setup_files
 from autograder.build.cases import HIDDEN_FILES_DIRECTORY
 from autograder.build.data import LabData
-from autograder.build.files import Files, add_prefix, compute_files_digest
+from autograder.build.files import Files, add_prefix
 from autograder.build.otter_assign import AssignOutput
 from autograder.build.otter_config import OtterConfig
-from autograder.catalogue import Answer
 from autograder.judge.bundle import WORKDIR_PREFIX
 from autograder.models import LabInfo
-from autograder.storage import compute_digest
 
 CATALOGUE_PATH = "files/reference/mistakes.json"
 EMPTY_CATALOGUE: dict[str, Any] = {"hints": {}, "recorded": {}}
@@ -41,32 +39,6 @@ class BundleContents:
             "lab.json": msgspec.json.encode(self.info),
             "preload_modules.json": msgspec.json.encode(self.info.preload_modules),
             CATALOGUE_PATH: json.dumps(catalogue).encode(),
-        }
-
-    def compute_question_digests(self, answers: list[Answer]) -> dict[str, str]:
-        """Each covers what can change a question's results, but neither points nor prose."""
-        info = self.info
-        settings = (
-            info.limits,
-            info.cell_prelude,
-            info.preload_modules,
-            info.requirements,
-            info.pure_tests,
-        )
-        shared_digest = compute_files_digest(self._collect_shared_files())
-        return {
-            question: compute_digest(
-                [
-                    shared_digest,
-                    msgspec.json.encode([settings, cases, info.question_answers[question]]),
-                    *(
-                        repr((answer.name, answer.code, answer.hint))
-                        for answer in answers
-                        if answer.question == question and not answer.right
-                    ),
-                ]
-            )
-            for question, cases in self.assigned.cases.items()
         }
 
     def _collect_shared_files(self) -> Files:

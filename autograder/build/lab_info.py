@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from autograder.build.answer_names import AnswerNames
 from autograder.build.files import Files, read_python_sources
-from autograder.build.imports import find_imports, find_preload_modules
+from autograder.build.imports import find_preload_modules
 from autograder.build.master import Master, find_answer_names
 from autograder.build.otter_assign import AssignOutput, find_manual_blocks
 from autograder.build.otter_config import OtterConfig
@@ -12,8 +12,6 @@ from autograder.build.requirements import find_undeclared_requirements
 from autograder.course.paths import Course
 from autograder.course.samples import get_code_sources
 from autograder.models import LabInfo
-
-CLOCK_MODULES = ("time", "timeit", "datetime")
 
 
 def create_lab_info(
@@ -67,18 +65,4 @@ def create_lab_info(
         student_files=list(config.student_files),
         cell_prelude=config.render_cell_prelude(),
         stock_questions=[question.name for question in stock_questions],
-        pure_tests=course.settings.labs[lab].pure_tests
-        and not _imports_clock(lab, assigned, packages),
     )
-
-
-def _imports_clock(lab: str, assigned: AssignOutput, packages: Files) -> bool:
-    """Whether a test may measure time, in which case its replies do not determine its outcome."""
-    sources = [test.decode() for test in assigned.all_tests.values()]
-    sources += [
-        source
-        for name, source in read_python_sources(packages).items()
-        if name.startswith(("reference/", f"neuronkit/{lab}/")) and "/figures" not in name
-    ]
-    modules = {name.partition(".")[0] for source in sources for name in find_imports(source)}
-    return not modules.isdisjoint(CLOCK_MODULES)

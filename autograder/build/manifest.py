@@ -65,7 +65,6 @@ def compute_inputs_digest(course: Course, lab: str, seed: str, attachments: Iter
         lab_settings.slow,
         lab_settings.limits,
         lab_settings.fixed_limits,
-        lab_settings.pure_tests,
     )
     return compute_digest(
         [compute_package_digest(), seed, msgspec.json.encode(settings), compute_files_digest(files)]

@@ -1,7 +1,5 @@
 """Build one lab, verify it, and only then replace the last good build."""
 
-import importlib.metadata
-import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -36,8 +34,8 @@ from autograder.build.master import find_answer_names, read_master
 from autograder.build.otter_assign import run_otter_assign
 from autograder.build.otter_config import read_otter_config
 from autograder.build.points import resolve_points
-from autograder.build.slow_results import SlowResultCache
 from autograder.build.verification import SOLVED, Verification, select_public_catalogue
+from autograder.course.installation import compute_package_digest
 from autograder.course.marker import check_format
 from autograder.course.paths import Course
 from autograder.course.samples import encode_notebook, get_code_sources, load_catalogue
@@ -50,7 +48,7 @@ from autograder.course.sources import (
 )
 from autograder.errors import UserError
 from autograder.judge.bundle import Bundle
-from autograder.models import Job, LabInfo, QuestionResult, Result
+from autograder.models import Job, LabInfo, Result
 from autograder.storage import compute_digest, read_cached_json, write_atomically, write_if_changed
 
 MAX_ERRORS_SHOWN = 20
@@ -66,7 +64,6 @@ class VerificationRecord(msgspec.Struct, frozen=True):
     catalogue: dict[str, Any]
     public_catalogue: dict[str, Any]
     warnings: list[str]
-    slow_results: dict[str, QuestionResult] = {}  # see SlowResultCache
 
 
 @dataclass(frozen=True)
@@ -81,12 +78,14 @@ class StagedLab:
     directory: Path
     backend: Backend
 
+    def write_bundle(self, catalogue: dict[str, Any]) -> Bundle:
+        write_zip(self.directory / BUNDLE_NAME, self.contents.collect_files(catalogue))
+        return Bundle(self.directory / BUNDLE_NAME)
+
     def grade(self, catalogue: dict[str, Any], jobs: list[Job]) -> dict[str, Result]:
         if not jobs:
             return {}
-        write_zip(self.directory / BUNDLE_NAME, self.contents.collect_files(catalogue))
-        bundle = Bundle(self.directory / BUNDLE_NAME)
-        return dict(self.backend.grade(bundle, jobs, [self.directory]))
+        return dict(self.backend.grade(self.write_bundle(catalogue), jobs, [self.directory]))
 
 
 def build_lab(
@@ -100,7 +99,7 @@ def build_lab(
         if previous and previous.digest == digest:
             record = previous
         else:
-            record = _verify(staged, digest, previous.slow_results if previous else {}, warn)
+            record = _verify(staged, digest, warn)
         for warning in record.warnings:
             warn(warning)
 
@@ -109,7 +108,7 @@ def build_lab(
         scan = LeakScan(verification.master, contents.assigned, handout)
         _raise_errors(lab, scan.find_leaks(staged.reference, contents.config.student_files))
         write_zip(staged.directory / HANDOUT_NAME, handout)
-        write_zip(staged.directory / BUNDLE_NAME, contents.collect_files(record.catalogue))
+        staged.write_bundle(record.catalogue)
 
         record_seed_use(course, read_content(staged.reference["seed.txt"]).decode(), warn)
         (dist / lab / MANIFEST_NAME).unlink(missing_ok=True)
@@ -186,9 +185,7 @@ def stage_lab(
         if info.stock_questions or config.autograder_files:
             grade_solution = partial(_grade_solution, staged)
             contents = calibrate(contents, settings.fixed_limits, grade_solution, warn)
-        digests = contents.compute_question_digests(verification.catalogue)
-        info = msgspec.structs.replace(contents.info, question_digests=digests)
-        yield replace(staged, contents=replace(contents, info=info))
+        yield replace(staged, contents=contents)
 
 
 def _grade_solution(staged: StagedLab, contents: BundleContents) -> Result:
@@ -196,15 +193,10 @@ def _grade_solution(staged: StagedLab, contents: BundleContents) -> Result:
     return replace(staged, contents=contents).grade(EMPTY_CATALOGUE, [job])[SOLVED]
 
 
-def _verify(
-    staged: StagedLab, digest: str, slow_results: dict[str, QuestionResult], warn: Warn
-) -> VerificationRecord:
+def _verify(staged: StagedLab, digest: str, warn: Warn) -> VerificationRecord:
     contents, verification = staged.contents, staged.verification
     catalogue = verification.record_mistakes(partial(staged.grade, EMPTY_CATALOGUE))
-    cache = SlowResultCache(
-        contents.info, verification.slow, _compute_environment_digest(), slow_results
-    )
-    results = verification.run_jobs(partial(cache.grade, partial(staged.grade, catalogue)))
+    results = verification.run_jobs(partial(staged.grade, catalogue))
     warnings = list(verification.find_warnings(results))
     if errors := list(verification.find_errors(results)):
         for warning in warnings:  # an error in a cell is often the cause
@@ -214,7 +206,7 @@ def _verify(
     public_files = [*contents.assigned.public_tests.values(), *map(read_content, kit)]
     public_text = b"".join(public_files).decode(errors="replace")
     public_catalogue = select_public_catalogue(catalogue, results, public_text)
-    return VerificationRecord(digest, catalogue, public_catalogue, warnings, cache.current)
+    return VerificationRecord(digest, catalogue, public_catalogue, warnings)
 
 
 def _compute_verification_digest(staged: StagedLab) -> str:
@@ -225,7 +217,7 @@ def _compute_verification_digest(staged: StagedLab) -> str:
         staged.verification,
     )
     inputs = [
-        info.question_digests,
+        staged.backend.compute_result_key(staged.write_bundle(EMPTY_CATALOGUE)),
         {name: [*map(bool, points.values())] for name, points in info.case_points.items()},
         info.all_or_nothing,
         get_code_sources(assigned.solved),
@@ -233,14 +225,9 @@ def _compute_verification_digest(staged: StagedLab) -> str:
         [replace(answer, line=0) for answer in verification.catalogue],
         verification.slow,
         verification.student_files,
-        _compute_environment_digest(),
+        compute_package_digest(),
     ]
     return compute_digest([msgspec.json.encode(inputs)])
-
-
-def _compute_environment_digest() -> str:
-    packages = (item.read_text("METADATA") or "" for item in importlib.metadata.distributions())
-    return compute_digest([sys.version, *sorted(packages)])
 
 
 def _describe_other_questions(info: LabInfo) -> Iterator[str]:

@@ -56,11 +56,11 @@ class Verification:
     def run_jobs(self, grade: Grade) -> dict[str, Result]:
         fast_questions = [name for name in self.assigned.cases if name not in self.slow]
         blank = _create_submission(self.assigned.blank, {})
-        jobs = [self.create_solved_job(), Job(BLANK, blank)]
+        jobs = [self.create_solved_job(), Job(BLANK, blank, versions="first")]
         for module in self.suspect_modules:
             import_cell = Cell(blank.cells[-1].number + 1, f"from {module} import *")
             submission = msgspec.structs.replace(blank, cells=[*blank.cells, import_cell])
-            jobs.append(Job(import_cell.source, submission))
+            jobs.append(Job(import_cell.source, submission, versions="first"))
         jobs += [self.create_job(a, [*fast_questions, a.question]) for a in self.catalogue]
         return grade(jobs)
 
@@ -72,7 +72,7 @@ class Verification:
         """Grades the questions in `only` of the solved notebook, with `answer` inserted."""
         notebook = insert_answers(self.assigned.solved, [answer])
         submission = _create_submission(notebook, self.student_files)
-        return Job(answer.name, submission, only=only, record=record)
+        return Job(answer.name, submission, only=only, versions="first", record=record)
 
     def find_errors(self, results: dict[str, Result]) -> Iterator[str]:
         for key, result in results.items():

@@ -24,7 +24,7 @@ from autograder.cli.options import (
 )
 from autograder.errors import UserError
 lazy from autograder.backends.selection import Backend
-lazy from autograder.build.manifest import BUNDLE_NAME, MANIFEST_NAME
+lazy from autograder.build.manifest import BUNDLE_NAME
 lazy from autograder.cli.summary import print_changes, print_class_summary, print_export_paths
 lazy from autograder.course.paths import Course
 lazy from autograder.gradebook.adapters import convert_roster, convert_worksheet
@@ -126,7 +126,7 @@ def grade_and_report(
     worksheet = None
     if options.worksheet:
         worksheet = convert_worksheet(read_worksheet(options.worksheet, bundle.lab, options.column))
-    build = compute_digest([(dist / lab / MANIFEST_NAME).read_bytes()])
+    build = f"{backend.compute_result_key(bundle)} {compute_digest([repr(bundle.lab)])}"
     course_root = str(course.root) if course.editable else ""
     settings = GradebookSettings(bundle.lab, build, create_policy(course, lab), course_root)
     start_time = time.monotonic()

@@ -35,7 +35,6 @@ class LabSettings(Struct, frozen=True, forbid_unknown_fields=True):
     due: datetime | None = None  # `parse_settings` makes it timezone-aware
     weight: NonNegative = 1
     platform_points: PositiveLimit | None = None
-    pure_tests: bool = False
     # The limits in the lab's own table, which a build never raises. It is not a key of the file.
     fixed_limits: tuple[str, ...] = ()
 

@@ -3,6 +3,7 @@
 import itertools
 import math
 import os
+import pickle
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -26,7 +27,8 @@ def find_confinement_gap(fork_server: ForkServer, secret_paths: list[Path]) -> s
     ]
     try:
         runner = ConfinedSupervisor(fork_server, SELF_TEST_LIMITS, math.inf)
-        escapes = runner.exchange(SelfTestCommand(files), Reply).value
+        runner.send(pickle.dumps(SelfTestCommand(files)))
+        escapes = runner.receive(Reply).value
         runner.stop()
     except RunnerExitedError, OSError:
         return "this kernel or container does not allow seccomp, or libseccomp is missing"

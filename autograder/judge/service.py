@@ -43,7 +43,6 @@ RUNNER_MODULES = (
     "neuronkit.checks",
     "neuronkit.notebook.startup",
     "neuronkit.runtime.introspection",
-    "neuronkit.runtime.state_probes",
     "neuronkit.variants",
 )
 

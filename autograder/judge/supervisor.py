@@ -1,26 +1,21 @@
 """The judge's supervisor: it distrusts the runner's messages, and also limits threads and disk."""
 
 import os
-import pickle
 import select
 import signal
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
-from functools import partial
-from typing import cast
 
 import msgspec
 import psutil
 
 from autograder.judge.disk_usage import measure_deleted_files, measure_directory
-from autograder.judge.encoded_request import EncodedRequest
 from autograder.models import Limits
 from autograder.runner import protocol
 from autograder.runner.fork_server import ForkServer, get_max_file_bytes
 from autograder.runner.frames import HEADER
 from autograder.runner.request_loop import INTERRUPT_SIGNAL
-from neuronkit.runtime.commands import AskCommand
 from neuronkit.runtime.supervision import (
     GRACE_SECONDS,
     MB,
@@ -53,25 +48,14 @@ class ConfinedSupervisor(Supervisor):
         self._next_disk_seconds = DISK_INTERVAL_SECONDS
         self._exit_code: int | None = None
         self._channel = runner.channel
+        self._received = bytearray()
         self._channel.setblocking(False)
         self._poller = select.poll()
         self._poller.register(self._channel, select.POLLIN)
 
-    def exchange[T](self, command: object, reply_type: type[T]) -> T:
-        if isinstance(command, AskCommand):
-            request, *options = command
-            if not isinstance(request, EncodedRequest):
-                request = EncodedRequest.encode(request)
-            payload, decode = pickle.dumps(options) + request.payload, request.decode_reply
-            return cast(T, self._exchange_payloads(payload, decode))
-        decode_reply = partial(protocol.decode_message, message_type=reply_type)
-        return self._exchange_payloads(pickle.dumps(command), decode_reply)
-
-    def _exchange_payloads[T](self, payload: bytes, decode: Callable[[bytes], T]) -> T:
-        self._check_deadline()
-        self._send(payload)
+    def receive[T](self, reply_type: type[T]) -> T:
         try:
-            return decode(self._receive())
+            return protocol.decode_message(self._read_frame(), reply_type)
         except protocol.MalformedMessageError:
             raise self._create_protocol_error() from None
 
@@ -84,7 +68,10 @@ class ConfinedSupervisor(Supervisor):
             self._channel.close()
         return self._exit_code
 
-    def _send(self, payload: bytes) -> None:
+    def send(self, payload: bytes) -> None:
+        self._check_deadline()
+        if self._received:  # a runner sends exactly one frame for each command
+            raise self._create_protocol_error()
         remaining = memoryview(payload)
         while remaining:
             try:
@@ -96,10 +83,17 @@ class ConfinedSupervisor(Supervisor):
             except ConnectionError:
                 raise self._handle_closed_channel() from None
 
-    def _receive(self) -> bytes:
-        """One frame's payload. A runner sends exactly one frame for each command."""
-        received = bytearray()
+    def _read_frame(self) -> bytes:
+        received = self._received
         while True:
+            if len(received) >= HEADER.size:
+                (size,) = HEADER.unpack_from(received)
+                if size > protocol.MAX_MESSAGE_BYTES:
+                    raise protocol.MalformedMessageError
+                if len(received) >= (end := HEADER.size + size):
+                    payload = bytes(received[HEADER.size : end])
+                    del received[:end]
+                    return payload
             self._wait_until_ready()
             try:
                 chunk = self._channel.recv(RECEIVE_BYTES)
@@ -108,12 +102,6 @@ class ConfinedSupervisor(Supervisor):
             if not chunk:
                 raise self._handle_closed_channel()
             received += chunk
-            if len(received) >= HEADER.size:
-                (size,) = HEADER.unpack_from(received)
-                if size > protocol.MAX_MESSAGE_BYTES:
-                    raise protocol.MalformedMessageError
-                if len(received) >= HEADER.size + size:
-                    return bytes(received[HEADER.size :])  # any excess fails to decode
 
     def _wait_until_ready(self) -> None:
         while True:

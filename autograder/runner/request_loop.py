@@ -9,7 +9,7 @@ from typing import NoReturn
 from autograder.runner import protocol
 from autograder.runner.frames import write_frame
 from autograder.runner.sandbox.self_test import try_escapes
-from neuronkit.runtime.commands import OUT_OF_MEMORY_EXIT_CODE, AskCommand, LoadCommand, Progress
+from neuronkit.runtime.commands import OUT_OF_MEMORY_EXIT_CODE, LoadCommand, Progress
 from neuronkit.runtime.interpreter import Interpreter
 from neuronkit.runtime.rpc import Reply
 from neuronkit.runtime.session import Session
@@ -30,14 +30,18 @@ def serve_commands(
     commands = os.fdopen(channel, "rb")
     while True:
         match pickle.load(commands):
-            case list(options):  # an AskCommand's request is pickled apart from its other fields
-                command = AskCommand(pickle.load(commands), *options)
-                payload = protocol.encode_message(session.answer(command))
-                if len(payload) > protocol.MAX_MESSAGE_BYTES:
-                    message = f"The result is larger than {protocol.MAX_MESSAGE_BYTES:,} bytes."
-                    payload = protocol.encode_message(Reply(message, "failed"))
+            case list(ask_commands):
+                for command in ask_commands:
+                    _write_message(channel, session.answer(command))
             case LoadCommand() as load_command:
-                payload = protocol.encode_message(session.load(load_command))
+                _write_message(channel, session.load(load_command))
             case protocol.SelfTestCommand(secret_files):
-                payload = protocol.encode_message(Reply(try_escapes(secret_files)))
-        write_frame(channel, payload)
+                _write_message(channel, Reply(try_escapes(secret_files)))
+
+
+def _write_message(channel: int, message: object) -> None:
+    payload = protocol.encode_message(message)
+    if len(payload) > protocol.MAX_MESSAGE_BYTES:
+        text = f"The result is larger than {protocol.MAX_MESSAGE_BYTES:,} bytes."
+        payload = protocol.encode_message(Reply(text, "failed"))
+    write_frame(channel, payload)

@@ -15,9 +15,9 @@ from autograder.gradebook.format1 import ORIGINAL_BUILD, convert_result
 from autograder.gradebook.records import Attempt, GradebookSettings, Row
 from autograder.gradebook.store import Gradebook
 from autograder.judge.bundle import Bundle
+from autograder.judge.scoring import rescore_result
 from autograder.models import Job, Result
 from autograder.services.hooks import POST_GRADING_HOOKS
-from autograder.services.incremental import is_reusable, list_changed_questions, merge_results
 
 LOAD_BATCH_SIZE = 50
 SAVE_INTERVAL_SECONDS = 0.5
@@ -60,7 +60,6 @@ class _ClassRun:
         self._settings = settings
         self._unsaved_results: dict[str, Result] = {}
         self._last_save_time = time.monotonic()
-        self._base_results: dict[str, Result] = {}  # for running jobs that have `only` set
         attempts = gradebook.load_records(schema.attempts, Attempt)
         summaries = gradebook.get_summaries(settings.build)
         # A result with no score is never final: the grader's fault may have been fixed.
@@ -81,8 +80,6 @@ class _ClassRun:
                 jobs = itertools.chain([first_job], jobs)
                 for digest, result in backend.grade(bundle, jobs, secret_paths):
                     self.executed_digests.add(digest)
-                    if base_result := self._base_results.pop(digest, None):
-                        result = merge_results(base_result, result, self._settings.lab)
                     self._add_result(digest, result)
         finally:
             self._progress.close()
@@ -91,23 +88,20 @@ class _ClassRun:
     def _generate_jobs(self) -> Iterator[Job]:
         """Jobs for the pending submissions. Those that need no run are finished here."""
         gradebook, lab = self._gradebook, self._settings.lab
-        changed = list_changed_questions(gradebook.get_settings().lab, lab)
+        is_same_key = gradebook.get_settings().build.split()[:1] == self._settings.build.split()[:1]
         for digests in itertools.batched(self._pending_digests, LOAD_BATCH_SIZE, strict=False):
             submissions = gradebook.get_submissions(digests)
-            old_results = gradebook.get_results(digests) if changed is not None else {}
+            old_results = gradebook.get_results(digests) if is_same_key else {}
             format_1_results = gradebook.get_results(digests, ORIGINAL_BUILD)
             for digest in digests:
                 if digest in format_1_results:
                     self._add_result(digest, convert_result(format_1_results[digest], lab))
                     continue
                 submission, old_result = submissions[digest], old_results.get(digest)
-                if not (old_result and is_reusable(old_result, submission, lab, changed or [])):
-                    yield Job(digest, submission)
-                elif changed:
-                    self._base_results[digest] = old_result
-                    yield Job(digest, submission, only=changed)
+                if old_result and old_result.status == "graded":
+                    self._add_result(digest, rescore_result(old_result, lab))
                 else:
-                    self._add_result(digest, merge_results(old_result, None, lab))
+                    yield Job(digest, submission)
 
     def _add_result(self, digest: str, result: Result) -> None:
         self._unsaved_results[digest] = result

@@ -1,19 +1,14 @@
-"""Compare one question's answers in the kernel with the two snapshots that a grader would see."""
+"""Compare one question's answers in the kernel with the two versions that a grader would see."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
+from neuronkit.runtime.answer_descriptions import Descriptions, describe_answers, is_same_part
+from neuronkit.runtime.check_log import get_descriptions_at_check
 from neuronkit.runtime.remote_notebook import RemoteNotebook
 from neuronkit.runtime.rpc import Env, Namespace, Wrong, ask
-from neuronkit.runtime.snapshots import SNAPSHOTS
-from neuronkit.runtime.state_probes import describe_answers
-
-RELATIVE_TOLERANCE = 1e-5  # a kernel may sum in another order, on several threads
-
-Descriptions = dict[str, dict[str, dict[str, Any]]]  # see `describe_answers`
 
 
 @dataclass(frozen=True)
@@ -26,7 +21,7 @@ class Difference:
 
 @dataclass(frozen=True)
 class Comparison:
-    lost: list[Difference]  # expected is what the student saw, and no snapshot holds it
+    lost: list[Difference]  # expected is what the student saw, and no version holds it
     rebound: list[Difference]  # expected is the typed value at the check, actual that at the end
     opaque_answers: list[str]  # defined in the kernel, but neither code nor a plain value
 
@@ -34,10 +29,11 @@ class Comparison:
 def compare_answers(
     question: str, names: list[str], namespace: Namespace, notebook: RemoteNotebook
 ) -> Comparison:
-    kernel = _describe(namespace, names)
-    kernel_at_check = _describe(SNAPSHOTS.get(question, {}), names)
-    at_check = _describe(notebook.create_view(question, question), names)
-    at_end = _describe(notebook.create_view(question), names)
+    view = notebook.create_view()
+    kernel = _describe(namespace, describe_answers, names)
+    kernel_at_check = _describe(namespace, get_descriptions_at_check, question)
+    at_end = _describe(view, describe_answers, names)
+    at_check = _describe(view, get_descriptions_at_check, question) or at_end
     for name in list(kernel):
         # After `mse = mse(...)`, the function that was checked is still the answer.
         if _is_code(at_check, name) and kernel[name] and not _is_code(kernel, name):
@@ -61,10 +57,13 @@ def compare_answers(
     return Comparison(lost, rebound, [name for name in kernel if name not in kernel[name]])
 
 
-def _describe(env: Env, names: list[str]) -> Descriptions:
+def _describe(env: Env, probe: Callable[..., Descriptions], argument: object) -> Descriptions:
+    """Without the parts that are neither code nor a typed value."""
     with suppress(Wrong):
-        descriptions: Descriptions = ask(env, describe_answers, names)
-        return descriptions
+        return {
+            answer: {name: part for name, part in parts.items() if part}
+            for answer, parts in ask(env, probe, argument).items()
+        }
     return {}
 
 
@@ -78,26 +77,7 @@ def _find_differences(expected: Descriptions, actual: Descriptions) -> list[Diff
     for answer, parts in expected.items():
         for name in sorted(parts, key=lambda name: name != answer):
             part = actual.get(answer, {}).get(name)
-            if not part or not _is_same_part(parts[name], part):
+            if not is_same_part(parts[name], part):
                 differences.append(Difference(answer, name, parts[name], part))
                 break
     return differences
-
-
-def _is_same_part(left: dict[str, Any], right: dict[str, Any]) -> bool:
-    return left.get("code") == right.get("code") and _is_close(
-        left.get("value"), right.get("value")
-    )
-
-
-def _is_close(left: Any, right: Any) -> bool:
-    left, right = (
-        item.tolist() if isinstance(item, np.ndarray) else item for item in (left, right)
-    )
-    if isinstance(left, list) and isinstance(right, list):
-        return len(left) == len(right) and all(map(_is_close, left, right))
-    if isinstance(left, dict) and isinstance(right, dict):
-        return left.keys() == right.keys() and all(_is_close(left[key], right[key]) for key in left)
-    if isinstance(left, float) and isinstance(right, float):
-        return bool(np.isclose(left, right, rtol=RELATIVE_TOLERANCE, atol=0, equal_nan=True))
-    return bool(left == right)

@@ -1,12 +1,13 @@
 """The notebook's `grader` object. Its imports are deferred until `start` has installed packages."""
 
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from neuronkit.notebook.figure_proxy import is_grading
 
 if TYPE_CHECKING:
     from neuronkit.notebook.feedback import Feedback
-    from neuronkit.runtime.snapshots import SkippedCheck
+    from neuronkit.runtime.check_log import SkippedCheck
 
 
 class Grader:
@@ -18,13 +19,16 @@ class Grader:
 
     def check(self, question: str) -> "Feedback | SkippedCheck":
         """Run one question's public checks on your answers as they are now."""
-        from neuronkit.runtime.snapshots import record_check
+        from neuronkit.runtime.check_log import CHECK_LOG, record_check
 
-        skipped = record_check(question, self.namespace)
         if is_grading():
-            return skipped
+            return record_check(question, self.namespace)
         from neuronkit.notebook.feedback import run_public_checks
+        from neuronkit.notebook.handout import load_lab_metadata
 
+        with suppress(OSError):  # `run_public_checks` reports a missing handout
+            CHECK_LOG.question_answers = load_lab_metadata(self.lab)["question_answers"]
+        record_check(question, self.namespace)
         return run_public_checks(self.lab, question, self.namespace)
 
     def rehearse(self, notebook: str | None = None) -> "Feedback | None":

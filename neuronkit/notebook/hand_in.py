@@ -4,11 +4,13 @@ import ast
 import sys
 from collections.abc import Iterator
 from contextlib import closing, suppress
+from dataclasses import replace
 from functools import partial
 from importlib.machinery import PathFinder
 from pathlib import Path
 
 from neuronkit.notebook.answer_comparison import Difference, compare_answers
+from neuronkit.notebook.deprecations import get_deprecations
 from neuronkit.notebook.feedback import Feedback, FeedbackItem, get_status, run_public_cases
 from neuronkit.notebook.handout import find_handout_directory, load_lab_metadata
 from neuronkit.notebook.kernel_history import KernelHistory, ParsedCell, parse_cells
@@ -18,12 +20,12 @@ from neuronkit.notebook.saved_notebook import (
     SavedNotebook,
     load_saved_notebook,
 )
+from neuronkit.runtime.check_log import Cutoff, find_changes_since_checks
 from neuronkit.runtime.commands import LoadCommand, LoadReport
 from neuronkit.runtime.dependencies import find_dependencies
 from neuronkit.runtime.libraries import find_slow_modules
 from neuronkit.runtime.remote_notebook import LimitExceededError, RemoteNotebook
 from neuronkit.runtime.rpc import Namespace, Wrong, ask
-from neuronkit.runtime.state_probes import get_deprecations
 from neuronkit.runtime.supervision import RunnerLimits
 from neuronkit.variants import MISSING_ID_MESSAGE, student_id
 
@@ -57,7 +59,7 @@ class _HandInCheck:
         self._parsed_cells = parse_cells(saved.cells.values())
         self._history = KernelHistory(self._parsed_cells)
         limits = RunnerLimits(**metadata["limits"])
-        command = LoadCommand(saved.cells, metadata["answers"], metadata["cell_prelude"])
+        command = LoadCommand(saved.cells, metadata["question_answers"], metadata["cell_prelude"])
         modules = [*metadata["preload_modules"], *find_slow_modules(command.get_source())]
         handout = find_handout_directory(lab)
         start_runner = partial(LocalSupervisor, limits, modules, handout, metadata["files"])
@@ -75,7 +77,7 @@ class _HandInCheck:
                 *self._check_student_id(),
                 *_list_errors(report),
                 *self._check_imports(required_modules),
-                *self._check_questions({difference.answer for difference in lost}),
+                *self._check_questions(report, {difference.answer for difference in lost}),
                 *self._check_deprecations(),
             ]
         if self._notebook.exceeded_limit:
@@ -158,15 +160,17 @@ class _HandInCheck:
             filename in source and "write" in source for source in self._saved.cells.values()
         )
 
-    def _check_questions(self, lost_answers: set[str]) -> Iterator[FeedbackItem]:
+    def _check_questions(
+        self, report: LoadReport, lost_answers: set[str]
+    ) -> Iterator[FeedbackItem]:
+        changes = ask(self._notebook.create_view(), find_changes_since_checks)
         unfinished: dict[str, list[str]] = {"failed": [], "not_attempted": []}
         for question in self._metadata["questions"]:
             outcomes = run_public_cases(self._lab, question, self._notebook.create_view(question))
             status = get_status(outcomes)
             if status == "passed" or not lost_answers.isdisjoint(self._get_answer_names(question)):
                 continue
-            at_check = self._notebook.create_view(question, question)
-            if get_status(run_public_cases(self._lab, question, at_check)) == "passed":
+            if question in changes and self._passes_at_check(question, report):
                 continue
             failure = next(outcome for outcome in outcomes if outcome.status != "passed")
             if any(outcome.status in ("timeout", "crashed") for outcome in outcomes):
@@ -186,6 +190,18 @@ class _HandInCheck:
             )
         if unfinished["not_attempted"]:
             yield FeedbackItem(f"Not attempted: {_format_names(unfinished['not_attempted'])}.")
+
+    def _passes_at_check(self, question: str, report: LoadReport) -> bool:
+        """Whether the public cases pass in a new run that is cut off at the question's check."""
+        cutoff = Cutoff(question, report.checks[question].check_count)
+        command = replace(self._notebook.command, cutoff=cutoff)
+        questions = self._metadata["questions"]
+        skipped_calls = {k: v for k, v in self._notebook.fatal_replies.items() if k != question}
+        with closing(replace(self._notebook, command=command, skipped_calls=skipped_calls)) as run:
+            run.load(allow_slow=True)
+            for name in questions[: questions.index(question) + 1]:
+                outcomes = run_public_cases(self._lab, name, run.create_view(name))
+        return get_status(outcomes) == "passed"
 
     def _check_deprecations(self) -> Iterator[FeedbackItem]:
         with suppress(Wrong):

@@ -16,18 +16,19 @@ import tempfile
 import threading
 import time
 import warnings
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import psutil
 
-from neuronkit.runtime.commands import PROGRESS_BYTES, AskCommand, Progress
+from neuronkit.notebook.deprecations import record_deprecation
+from neuronkit.runtime.commands import PROGRESS_BYTES, Progress
 from neuronkit.runtime.interpreter import Interpreter
 from neuronkit.runtime.libraries import patch_libraries, refuse_call
 from neuronkit.runtime.otter_stand_in import install_otter_stand_in
 from neuronkit.runtime.session import Session
-from neuronkit.runtime.state_probes import record_deprecation
 from neuronkit.runtime.supervision import INTERRUPT_INTERVAL_SECONDS
 
 PROCESS_EVENTS = frozenset(
@@ -104,13 +105,16 @@ def main(progress_path: str, handout: str, *modules: str) -> None:
     sys.dont_write_bytecode = True
     _imitate_confinement(Path(handout))
     process = psutil.Process()
-    message: object = (process.pid, process.memory_info().rss, sum(process.cpu_times()[:2]))
+    messages: Iterable[object] = [
+        (process.pid, process.memory_info().rss, sum(process.cpu_times()[:2]))
+    ]
     while True:
-        replies.write(pickle.dumps(message))
-        replies.flush()
+        for message in messages:
+            replies.write(pickle.dumps(message))
+            replies.flush()
         command = pickle.load(commands)
-        is_request = isinstance(command, AskCommand)
-        message = session.answer(command) if is_request else session.load(command)
+        is_batch = isinstance(command, list)
+        messages = map(session.answer, command) if is_batch else [session.load(command)]
 
 
 if __name__ == "__main__":

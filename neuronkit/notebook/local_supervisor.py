@@ -78,11 +78,13 @@ class LocalSupervisor(Supervisor):
                 self._messages.put(pickle.load(stream))
         self._messages.put(None)
 
-    def exchange[T](self, command: object, reply_type: type[T]) -> T:
+    def send(self, payload: bytes) -> None:
         assert self._popen.stdin
         with suppress(OSError):  # the runner has exited, which the reader reports
-            self._popen.stdin.write(pickle.dumps(command))
+            self._popen.stdin.write(payload)
             self._popen.stdin.flush()
+
+    def receive[T](self, reply_type: type[T]) -> T:
         while True:
             try:
                 message = self._messages.get(timeout=SAMPLE_INTERVAL_SECONDS)

@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from neuronkit.runtime.rpc import Request
+from neuronkit.runtime.check_log import Cutoff
 
 MAX_CELL_ERROR_COUNT = 30
 MAX_CELL_ERROR_LENGTH = 2000
@@ -19,7 +19,7 @@ PROGRESS_BYTES = 32
 
 
 class Step(NamedTuple):
-    """A unit of a runner's work that has its own time limit, and that a replay can skip.
+    """A unit of a runner's work that has its own time limit, and that can be left out.
 
     For a statement, the fields are its position. Other steps have a negative field.
     """
@@ -34,23 +34,23 @@ class LoadCommand:
     """Run the notebook. The runner replies with a LoadReport."""
 
     cells: Mapping[int, str]  # source by cell number
-    answer_names: list[str]
+    question_answers: Mapping[str, list[str]]  # the answers to describe at each check
     prelude: str = ""  # code that runs before each cell and request
     helpers: Mapping[str, str] = field(default_factory=dict)  # modules by relative path
     files: Mapping[str, bytes] = field(default_factory=dict)
-    skipped_steps: Mapping[Step, str] = field(default_factory=dict)  # with the error to report
+    skipped_steps: dict[Step, str] = field(default_factory=dict)  # with the error to report
+    cutoff: Cutoff | None = None
 
     def get_source(self) -> str:
         return "\n".join([*self.cells.values(), *self.helpers.values()])
 
 
 class AskCommand(NamedTuple):
-    """Run a probe. The runner replies with a Reply."""
+    """Run a probe. A supervisor sends a list of these, and the runner sends a Reply for each."""
 
-    request: Request
-    snapshot: str | None  # the question whose check snapshot applies; None is the notebook's end
+    payload: bytes  # a pickled Request
     seconds: float
-    is_reseeded: bool = True  # whether the random generators are reset first
+    is_reseeded: bool  # whether the random generators are reset first
 
 
 @dataclass(frozen=True)
@@ -61,9 +61,18 @@ class CellError:
 
 
 @dataclass(frozen=True)
+class LastCheck:
+    """The last call of `grader.check` for one question."""
+
+    check_count: int  # see Cutoff
+    cell: int
+    is_final: bool  # only calls of `grader` and `show` follow, which do nothing in a runner
+
+
+@dataclass(frozen=True)
 class LoadReport:
     errors: list[CellError]
-    essential_steps: list[Step]  # interrupted or skipped steps that an answer may depend on
+    checks: dict[str, LastCheck]  # by question
     skipped_commands: list[str]  # shell commands, which do nothing in a runner
 
 

@@ -2,6 +2,7 @@
 
 import ast
 import dis
+import functools
 import gc
 import re
 from collections.abc import Iterable, Iterator
@@ -16,7 +17,8 @@ MAX_VISITED_COUNT = 20_000
 ATOMIC_TYPES = (type(None), bool, int, float, complex, str, bytes, ModuleType, np.ndarray)
 REFLECTIVE_BUILTINS = frozenset({"eval", "exec", "globals"})
 HISTORY_NAME = re.compile(r"In|Out|_+|_i+|_[iod]h|_i?\d+|__\w+__|_neuronkit_memo")
-TOOL_MODULES = ("neuronkit.notebook", "IPython")  # their objects refer to the whole namespace
+GRADER_MODULES = ("neuronkit.notebook", "neuronkit.runtime.otter_stand_in")
+TOOL_MODULES = (*GRADER_MODULES, "IPython")  # their objects refer to the whole namespace
 
 
 def is_notebook_code(value: Any) -> bool:
@@ -37,24 +39,29 @@ def iterate_code_objects(code: CodeType) -> Iterator[CodeType]:
             yield from iterate_code_objects(constant)
 
 
-def find_global_names(code: CodeType, operations: tuple[str, ...] = ("LOAD",)) -> set[str]:
-    """The global names on which `code`, or code nested in it, does one of the `operations`."""
-    opnames = {f"{operation}_{scope}" for operation in operations for scope in ("GLOBAL", "NAME")}
-    return {
-        instruction.argval
+@functools.cache
+def list_instructions(code: CodeType) -> list[tuple[str, Any]]:
+    """The name and the argument of each instruction. A jump's argument is None."""
+    return [
+        (instruction.opname, None if instruction.opcode in dis.hasjump else instruction.argval)
+        for instruction in dis.get_instructions(code)
+    ]
+
+
+@functools.cache
+def find_global_names(code: CodeType, operation: str = "LOAD") -> frozenset[str]:
+    """The global names on which `code`, or code nested in it, does the `operation`."""
+    opnames = (f"{operation}_GLOBAL", f"{operation}_NAME")
+    return frozenset(
+        argument
         for nested in iterate_code_objects(code)
-        for instruction in dis.get_instructions(nested)
-        if instruction.opname in opnames
-    }
+        for opname, argument in list_instructions(nested)
+        if opname in opnames
+    )
 
 
-def find_dependencies(
-    namespace: Namespace, names: Iterable[str], *, is_exact: bool = True
-) -> set[str]:
-    """`names`, and every global name that their values can read, directly or indirectly.
-
-    Without `is_exact` the result also holds attribute names, but needs no disassembly.
-    """
+def find_dependencies(namespace: Namespace, names: Iterable[str]) -> set[str]:
+    """`names`, and every global name that their values can read, directly or indirectly."""
     found = set(names)
     pending = [namespace.get(name) for name in found]
     visited: dict[int, Any] = {}  # holds the values, so that their ids are not reused
@@ -67,7 +74,7 @@ def find_dependencies(
             pending += [value.__defaults__, value.__kwdefaults__, value.__closure__]
             pending += vars(value).values()
             if is_notebook_code(value):
-                new_names = _find_read_names(value.__code__, namespace, is_exact) - found
+                new_names = _find_read_names(value.__code__, namespace) - found
                 found |= new_names
                 pending += map(namespace.get, new_names)
         elif not isinstance(value, type):
@@ -77,14 +84,22 @@ def find_dependencies(
     return found
 
 
-def _find_read_names(code: CodeType, namespace: Namespace, is_exact: bool) -> set[str]:
-    if is_exact:
-        names = find_global_names(code)
-    else:
-        names = {name for nested in iterate_code_objects(code) for name in nested.co_names}
+def _find_read_names(code: CodeType, namespace: Namespace) -> frozenset[str]:
+    names = find_global_names(code)
     if names.isdisjoint(REFLECTIVE_BUILTINS):
         return names
     return names | {name for name in namespace if not HISTORY_NAME.fullmatch(name)}
+
+
+def is_grader_call(statement: ast.stmt, namespace: Namespace) -> bool:
+    """Whether `statement` only calls a method of `grader` or `show`, on names and constants."""
+    match statement:
+        case ast.Expr(ast.Call(ast.Attribute(ast.Name(name)), arguments, keywords)):
+            values = [*arguments, *(keyword.value for keyword in keywords)]
+            return str(type(namespace.get(name)).__module__).startswith(GRADER_MODULES) and all(
+                isinstance(value, ast.Name | ast.Constant) for value in values
+            )
+    return False
 
 
 def find_mentioned_names(statement: ast.stmt) -> set[str]:

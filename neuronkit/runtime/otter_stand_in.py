@@ -4,13 +4,13 @@ import importlib.util
 import sys
 from typing import Any
 
+from neuronkit.runtime.check_log import SkippedCheck, record_check
 from neuronkit.runtime.libraries import ignore_call
 from neuronkit.runtime.rpc import Namespace
-from neuronkit.runtime.snapshots import SkippedCheck, record_check
 
 
 class StockNotebook:
-    """Replaces `otter.Notebook`: a check takes a snapshot, and other methods do nothing."""
+    """Replaces `otter.Notebook`: a check is recorded, and other methods do nothing."""
 
     _grading_mode = True
 

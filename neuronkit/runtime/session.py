@@ -6,47 +6,42 @@ The grader and the hand-in check both use this, so a failing line has the same e
 import ast
 import functools
 import linecache
+import pickle
 import sys
 import traceback
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from pathlib import Path
-from types import FrameType, ModuleType
+from types import FrameType
 
 from neuronkit.runtime import cell_parser, libraries
 from neuronkit.runtime.cell_parser import InvalidBlock
+from neuronkit.runtime.check_log import CHECK_LOG, CutoffReached
 from neuronkit.runtime.commands import (
     MAX_CELL_ERROR_COUNT,
     AskCommand,
     CellError,
+    LastCheck,
     LoadCommand,
     LoadReport,
     Progress,
     Step,
 )
-from neuronkit.runtime.dependencies import (
-    find_bound_names,
-    find_dependencies,
-    find_mentioned_names,
-    is_notebook_code,
-)
+from neuronkit.runtime.dependencies import find_bound_names, is_grader_call
 from neuronkit.runtime.interpreter import Interpreter
 from neuronkit.runtime.rpc import (
-    Namespace,
     Reply,
     format_error_location,
     format_exception,
     handle_request,
 )
-from neuronkit.runtime.snapshots import SNAPSHOTS
 
 MAX_WHOLE_CELL_LENGTH = 100_000  # a longer cell is parsed by block, which bounds the tree's memory
 MAX_QUOTED_LENGTH = 120
-IMMUTABLE_TYPES = (type(None), bool, int, float, str, bytes, type, ModuleType)
 # The `column` of steps that are not statements.
 PARSE_CELL, PARSE_BLOCK, START_CELL, END_CELL = -1, -2, -3, -4
 REQUEST_CELL = -1  # the `cell` of a request's step
-TIMEOUT_MESSAGE = "Stopped: this ran past its time limit. Is a loop endless?"
 REFUSAL_PHRASES = ("Operation not permitted", "Permission denied", "name resolution", "urlopen")
 REFUSAL_MESSAGE = "The grader allows no processes, no network and no files but the notebook's own."
 
@@ -63,17 +58,16 @@ class Session:
         self._namespace = interpreter.namespace
         self._progress = progress
         self._after_step = after_step
-        self._command = LoadCommand({}, [])
+        self._command = LoadCommand({}, {})
         self._is_interruptible = False
         self._errors: list[CellError] = []
         self._definition_errors: dict[str, str] = {}  # by the name that was not defined
-        self._affected_names: dict[Step, set[str]] = {}  # by interrupted or skipped step
+        self._checks: dict[str, LastCheck] = {}
+        self._final_questions: set[str] = set()  # see `LastCheck.is_final`
         self._request_count = 0
-        self._active_snapshot: str | None = None
-        self._inactive_states: dict[str | None, Namespace] = {}
 
     def handle_interrupt(self, signal_number: int, frame: FrameType | None) -> None:
-        """The signal handler. It ignores a signal that arrives after its step has ended."""
+        """The signal handler. It ignores a signal that arrives after its request has ended."""
         if self._is_interruptible and self._progress.is_interrupt_requested():
             raise CpuTimeoutError
 
@@ -93,15 +87,19 @@ class Session:
         libraries.disable_multiprocessing()
         libraries.map_gpu_to_cpu(command.get_source())
         libraries.reseed()
+        CHECK_LOG.question_answers, CHECK_LOG.cutoff = command.question_answers, command.cutoff
         for number, source in command.cells.items():
-            if source and not source.isspace():
+            if source and not source.isspace() and not CHECK_LOG.is_cut_off:
                 # A cell may have written a module since the directory was last listed.
                 sys.path_importer_cache.pop(working_directory, None)
                 self._run_cell(number, cell_parser.normalize_newlines(source))
         commands = self._interpreter.skipped_commands[:MAX_CELL_ERROR_COUNT]
-        return LoadReport(
-            self._errors, self._find_essential_steps(), [_shorten(text) for text in commands]
-        )
+        CHECK_LOG.cutoff = None  # a test may call a function that holds a check
+        checks = {
+            question: replace(check, is_final=question in self._final_questions)
+            for question, check in self._checks.items()
+        }
+        return LoadReport(self._errors, checks, [_shorten(text) for text in commands])
 
     def _run_cell(self, cell: int, source: str) -> None:
         filename = _get_filename(cell)
@@ -126,6 +124,8 @@ class Session:
                     self._interpreter.run_statement, part, filename, is_last=is_last
                 )
                 self._try_step(Step(cell, part.lineno, part.col_offset), run, part)
+            if CHECK_LOG.is_cut_off:
+                break
         if capture_arguments is not None:
             capture.close()
         if self._interpreter.has_event_callbacks:
@@ -156,7 +156,7 @@ class Session:
         step = Step(cell, 1, PARSE_CELL)
         is_parsed_whole = len(body) <= MAX_WHOLE_CELL_LENGTH or body.lstrip().startswith("%%")
         if is_parsed_whole and step not in self._command.skipped_steps:
-            with suppress(SyntaxError, CpuTimeoutError):
+            with suppress(SyntaxError):
                 statements = self._run_step(step, parse)
                 return [(item, item is statements[-1]) for item in statements], transformed
         return self._parse_by_block(cell, body), source
@@ -164,23 +164,18 @@ class Session:
     def _parse_by_block(self, cell: int, source: str) -> Iterator[tuple[ast.stmt, bool]]:
         def parse(block: str, line: int) -> list[ast.stmt]:
             step = Step(cell, line, PARSE_BLOCK)
-            reason = self._command.skipped_steps.get(step)
-            if not reason:
-                try:
-                    transform = self._interpreter.transform_block
-                    return self._run_step(
-                        step, lambda: cell_parser.parse_block(block, line, transform)
-                    )
-                except CpuTimeoutError:
-                    reason = TIMEOUT_MESSAGE
-            self._affected_names[step] = set(cell_parser.find_defined_names(block))
-            self._add_error(cell, line, reason)
-            return []
+            if reason := self._command.skipped_steps.get(step):
+                self._add_error(cell, line, reason, cell_parser.find_defined_names(block))
+                return []
+            transform = self._interpreter.transform_block
+            return self._run_step(step, lambda: cell_parser.parse_block(block, line, transform))
 
         last_line = source.rstrip().count("\n") + 1
         for item in cell_parser.parse_by_block(source, parse):
             if isinstance(item, InvalidBlock):
-                self._add_error(cell, item.line, f"SyntaxError: {item.message}", item.names)
+                self._add_error(
+                    cell, item.line, f"SyntaxError: {item.message}", item.names, has_raised=True
+                )
             else:
                 yield item, (item.end_lineno or 0) >= last_line
 
@@ -188,68 +183,52 @@ class Session:
         self, step: Step, function: Callable[[], object], statement: ast.stmt | None = None
     ) -> None:
         """Run a step of the load, unless it is to be skipped, and record its failure."""
-        if statement and self._affected_names:
-            self._propagate_affected_names(statement)
-        reason = self._command.skipped_steps.get(step)
-        if reason is None:
-            try:
-                self._run_step(step, function)
-                return
-            except CpuTimeoutError as timeout:
-                reason = TIMEOUT_MESSAGE + format_error_location(timeout, self._namespace)
-            except BaseException as error:
-                names = find_bound_names(statement) if statement else ()
-                line = _find_error_line(error, step)
-                text = format_exception(error)
-                if any(phrase in text for phrase in REFUSAL_PHRASES):
-                    text += f"\n{REFUSAL_MESSAGE}"
-                self._add_error(step.cell, line, text, names)
-                return
-        if reason:
-            self._add_error(step.cell, step.line, reason)
-            self._affected_names[step] = self._find_written_names(statement) if statement else set()
+        if reason := self._command.skipped_steps.get(step):
+            names = find_bound_names(statement) if statement else ()
+            self._add_error(step.cell, step.line, reason, names)
+            return
+        if statement:
+            is_inert = is_grader_call(statement, self._namespace)
+        else:
+            is_inert = not self._interpreter.has_event_callbacks
+        try:
+            self._run_step(step, function)
+        except CutoffReached:
+            pass
+        except BaseException as error:
+            names = find_bound_names(statement) if statement else ()
+            text = format_exception(error)
+            if any(phrase in text for phrase in REFUSAL_PHRASES):
+                text += f"\n{REFUSAL_MESSAGE}"
+            self._add_error(step.cell, _find_error_line(error, step), text, names, has_raised=True)
+        self._collect_checks(step.cell, is_inert=is_inert)
 
-    def _add_error(self, cell: int, line: int, text: str, names: Iterable[str] = ()) -> None:
+    def _collect_checks(self, cell: int, *, is_inert: bool) -> None:
+        """Record the checks of the step that has just ended. An inert step changes no state."""
+        while CHECK_LOG.recent_questions:
+            question = CHECK_LOG.recent_questions.pop()
+            if question in self._command.question_answers:
+                self._checks[question] = LastCheck(CHECK_LOG.counts[question], cell, False)
+                self._final_questions.add(question)
+        if not is_inert:
+            self._final_questions.clear()
+
+    def _add_error(
+        self, cell: int, line: int, text: str, names: Iterable[str], *, has_raised: bool = False
+    ) -> None:
         quoted = _shorten(linecache.getline(_get_filename(cell), line))
         text = text.encode(errors="replace").decode()
         if len(self._errors) < MAX_CELL_ERROR_COUNT:
             self._errors.append(CellError(cell, line, f"{quoted}\n{text}".strip()))
+        cause = f"Your code raised {text}" if has_raised else text
         for name in names:
-            location = f"at cell {cell}, line {line}: {quoted}"
-            self._definition_errors[name] = f"Your code raised {text}\n  {location}"
-
-    def _find_written_names(self, statement: ast.stmt) -> set[str]:
-        """The names that `statement` binds, and those of the mutable values that it can reach."""
-        mutable_names = {
-            name
-            for name in find_dependencies(self._namespace, find_mentioned_names(statement))
-            if not isinstance(value := self._namespace.get(name), IMMUTABLE_TYPES)
-            and not is_notebook_code(value)
-        }
-        return find_bound_names(statement) | mutable_names
-
-    def _propagate_affected_names(self, statement: ast.stmt) -> None:
-        mentioned_names = find_mentioned_names(statement)
-        for names in self._affected_names.values():
-            if not names.isdisjoint(mentioned_names):
-                names |= find_bound_names(statement)
-
-    def _find_essential_steps(self) -> list[Step]:
-        if not self._affected_names:
-            return []
-        needed_names = {
-            name
-            for state in (self._namespace, *SNAPSHOTS.values())
-            for name in find_dependencies(state, self._command.answer_names)
-        }
-        return [step for step, names in self._affected_names.items() if names & needed_names]
+            self._definition_errors[name] = f"{cause}\n  at cell {cell}, line {line}: {quoted}"
 
     def answer(self, command: AskCommand) -> Reply:
         def run_probe() -> Reply:
             self._run_prelude()
-            return handle_request(self._namespace, command.request)
+            return handle_request(self._namespace, pickle.loads(command.payload))
 
-        self._activate_snapshot(command.snapshot if command.snapshot in SNAPSHOTS else None)
         self._request_count += 1
         if command.is_reseeded:
             libraries.reseed()
@@ -266,16 +245,6 @@ class Session:
                 if f"`{name}`" in reply.value:
                     return Reply(message, "error")
         return reply
-
-    def _activate_snapshot(self, snapshot: str | None) -> None:
-        """Swap the namespace's content in place, since functions hold it as their globals."""
-        if snapshot == self._active_snapshot:
-            return
-        self._inactive_states[self._active_snapshot] = dict(self._namespace)
-        state = self._inactive_states.get(snapshot) or SNAPSHOTS[snapshot or ""]
-        self._namespace.clear()
-        self._namespace.update(state)
-        self._active_snapshot = snapshot
 
 
 def _install_files(command: LoadCommand) -> str:

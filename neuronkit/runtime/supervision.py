@@ -1,9 +1,12 @@
 """Enforce a runner's limits on time and memory from outside, on any operating system."""
 
+import pickle
 import signal
 import sys
 import time
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 import psutil
@@ -23,8 +26,6 @@ SAMPLE_INTERVAL_SECONDS = 0.02
 BUSY_SAMPLE_INTERVAL_SECONDS = 0.1  # while the runner replies promptly
 GRACE_SECONDS = 0.5  # from the first interrupt until the runner is killed
 INTERRUPT_INTERVAL_SECONDS = 0.1
-MIN_STEP_SECONDS = 0.1  # a statement's limit once the notebook's budget is used up
-LOAD_OVERRUN_FACTOR = 1.5  # a load is abandoned at this multiple of the notebook's budget
 WALL_CLOCK_FACTOR = 40  # a backstop only: a busy machine must not change a score
 IDLE_STATUSES = (psutil.STATUS_SLEEPING, psutil.STATUS_STOPPED)
 
@@ -50,10 +51,15 @@ class RunnerExitedError(Exception):
         self.kind: Failure = kind
 
 
+class NotebookTimeoutError(RunnerExitedError):
+    """The statements together passed `notebook_seconds`."""
+
+
 class Supervisor(ABC):
     """One runner. A subclass provides the transport, and calls `check_limits` while it waits.
 
-    Time is CPU time plus time asleep, since an endless wait is an endless loop too.
+    Time is the CPU time of all threads, plus the time for which all of them are asleep, since an
+    endless wait is an endless loop too. Time spent waiting for a busy CPU does not count.
     """
 
     def __init__(
@@ -68,20 +74,23 @@ class Supervisor(ABC):
         self._startup_seconds = startup_seconds
         self.progress = progress
         self.step_seconds: dict[Step, float] = {}  # the load's steps that were sampled
-        self.interrupted_steps: dict[Step, float] = {}  # with the limit that each one had
         self.peak_memory_bytes = self.peak_disk_bytes = 0
         self._process = psutil.Process(pid)
         self._baseline_bytes = baseline_bytes
         self._limits = limits
-        self._is_loading = False
+        self._is_loading = self._was_asleep = False
         self._step: Step | None = None
         self._cpu_seconds = self._idle_seconds = 0.0
         self._last_sample_time = time.monotonic()
         self._start_timer(limits.statement_seconds)
 
     @abstractmethod
-    def exchange[T](self, command: object, reply_type: type[T]) -> T:
-        """Send `command` and wait for the reply. Raises RunnerExitedError."""
+    def send(self, payload: bytes) -> None:
+        """Send a pickled command. Raises RunnerExitedError."""
+
+    @abstractmethod
+    def receive[T](self, reply_type: type[T]) -> T:
+        """Wait for the next reply. Raises RunnerExitedError."""
 
     @abstractmethod
     def send_interrupt(self) -> None:
@@ -95,15 +104,21 @@ class Supervisor(ABC):
     def used_seconds(self) -> float:
         return self._cpu_seconds + self._idle_seconds
 
-    def load(self, command: LoadCommand) -> LoadReport:
+    def load(self, command: LoadCommand, step_seconds: float) -> LoadReport:
+        """Run the notebook, with a limit of `step_seconds` for each statement."""
         self._is_loading = True
-        report = self.exchange(command, LoadReport)
+        self._start_timer(min(step_seconds, 2 * self._limits.notebook_seconds))
+        self.send(pickle.dumps(command))
+        report = self.receive(LoadReport)
         self._is_loading = False
         return report
 
-    def ask(self, command: AskCommand) -> Reply:
-        self._start_timer(command.seconds)
-        return self.exchange(command, Reply)
+    def ask(self, commands: list[AskCommand]) -> Iterator[Reply]:
+        self._start_timer(commands[0].seconds)
+        self.send(pickle.dumps(commands))
+        for command in commands:
+            self._start_timer(command.seconds)
+            yield self.receive(Reply)
 
     def _start_timer(self, seconds: float) -> None:
         self.elapsed_seconds = 0.0  # in the current step or request, at the last sample
@@ -123,10 +138,7 @@ class Supervisor(ABC):
         self._measure(now, is_waiting)
         step = self.progress.get_step()
         if self._is_loading and step != self._step:
-            budget_seconds = max(
-                self._limits.notebook_seconds - self.used_seconds, MIN_STEP_SECONDS
-            )
-            self._start_timer(min(self._limits.statement_seconds, budget_seconds))
+            self._start_timer(self._limit_seconds)
         self._step = step
         if self._start_seconds is None:
             self._start_seconds = self.used_seconds
@@ -136,34 +148,44 @@ class Supervisor(ABC):
         if self.peak_memory_bytes > self._limits.memory_mb * MB:
             raise self.create_exit_error(OUT_OF_MEMORY_EXIT_CODE)
         self._check_budgets(now)
+        # A request is interrupted first, so that the runner can name the line that it had reached.
         was_interrupted = self._next_interrupt_seconds > self._limit_seconds
-        if elapsed_seconds > self._limit_seconds + GRACE_SECONDS and was_interrupted:
+        overrun_seconds = elapsed_seconds - self._limit_seconds
+        is_overdue = was_interrupted and overrun_seconds > GRACE_SECONDS
+        if is_overdue or (self._is_loading and overrun_seconds > 0):
             message = f"ran past its limit of {self._limit_seconds:g} CPU seconds"
             raise self.terminate("timeout", message)
-        if elapsed_seconds > self._next_interrupt_seconds:
+        if step and elapsed_seconds > self._next_interrupt_seconds:
             self._next_interrupt_seconds = elapsed_seconds + INTERRUPT_INTERVAL_SECONDS
-            if step:
-                if self._is_loading:
-                    self.interrupted_steps[step] = self._limit_seconds
-                self.progress.request_interrupt(step)
-                self.send_interrupt()
+            self.progress.request_interrupt(step)
+            self.send_interrupt()
 
     def _measure(self, now: float, is_waiting: bool) -> None:
         with self._process.oneshot():
             cpu_seconds = sum(self._process.cpu_times()[:2]) - self._startup_seconds
-            # Windows and macOS report a sleeping process as running.
-            is_asleep = sys.platform != "linux" or self._process.status() in IDLE_STATUSES
             memory_bytes = self._process.memory_info().rss - self._baseline_bytes
-        if is_waiting and is_asleep and cpu_seconds == self._cpu_seconds:
-            self._idle_seconds += min(now - self._last_sample_time, 2 * SAMPLE_INTERVAL_SECONDS)
-        self._cpu_seconds, self._last_sample_time = cpu_seconds, now
+            is_asleep = is_waiting and self._is_asleep(cpu_seconds)
+        if is_asleep and self._was_asleep:
+            interval_seconds = now - self._last_sample_time
+            self._idle_seconds += max(interval_seconds - (cpu_seconds - self._cpu_seconds), 0)
+        self._cpu_seconds, self._last_sample_time, self._was_asleep = cpu_seconds, now, is_asleep
         self.peak_memory_bytes = max(self.peak_memory_bytes, memory_bytes)
 
+    def _is_asleep(self, cpu_seconds: float) -> bool:
+        if sys.platform != "linux":  # Windows and macOS report a sleeping process as running
+            return cpu_seconds == self._cpu_seconds
+        if self._process.status() not in IDLE_STATUSES:  # that of the main thread
+            return False
+        with suppress(psutil.NoSuchProcess):  # a thread has just ended
+            threads = (psutil.Process(thread.id) for thread in self._process.threads())
+            return all(thread.status() in IDLE_STATUSES for thread in threads)
+        return False
+
     def _check_budgets(self, now: float) -> None:
-        limits = self._limits
-        max_load_seconds = LOAD_OVERRUN_FACTOR * limits.notebook_seconds + limits.statement_seconds
-        if self._is_loading and self.used_seconds > max_load_seconds:
-            raise self.terminate("not_run", describe_notebook_timeout(limits))
+        if self._is_loading and self.used_seconds > (seconds := self._limits.notebook_seconds):
+            self.stop()
+            message = f"used up its {seconds:g} CPU seconds for all cells together"
+            raise NotebookTimeoutError("timeout", message)
         if now > self._wall_deadline:
             raise self.terminate("not_run", "made no progress, or the machine was too busy")
 
@@ -180,7 +202,3 @@ class Supervisor(ABC):
             )
         cause = signal.strsignal(-exit_code) if exit_code < 0 else f"exit code {exit_code}"
         return self.terminate("crashed", f"ended Python itself ({cause})")
-
-
-def describe_notebook_timeout(limits: RunnerLimits) -> str:
-    return f"used up its {limits.notebook_seconds:g} CPU seconds for all cells together"

@@ -197,7 +197,6 @@ def test_an_edit_to_prose_or_points_reuses_the_verification_and_a_code_edit_does
     assert "no code has changed" in stdout
     assert f"Course: {small.course}\n" in stdout
     assert "Networks learn best" in str(rebuilt.blank)
-    assert rebuilt.info["question_digests"] == small.info["question_digests"]
 
     append_text(small.course / "assignments/course.toml", "\npoints = { centre = 7 }\n")
     stdout = invoke_neuronlab("build", small.lab, cwd=small.course).stdout
@@ -211,21 +210,11 @@ def test_an_edit_to_prose_or_points_reuses_the_verification_and_a_code_edit_does
     )
 
 
-def test_a_questions_digest_follows_its_tests_but_not_its_points_or_due_date(small):
+def test_a_due_date_or_a_weight_needs_no_new_build(small):
     config = small.course / "assignments/course.toml"
     append_text(config, "\ndue = 2027-02-01T23:59:00Z\nweight = 3\n")
     course = Course(small.course, read_settings(config), editable=True)
     assert is_build_current(course, small.lab, small.course / "dist")
-
-    def compute_digests():
-        course = Course(small.course, read_settings(config), editable=True)
-        with stage_lab(course, small.lab, small.course / "dist", None, None, print) as staged:
-            return staged.contents.info.question_digests
-
-    append_text(config, "points = { centre = 7 }\n")
-    assert compute_digests() == small.info["question_digests"]
-    replace_in_file(small.course / MASTER, "gives=centred)", "gives=centred, unchanged=True)")
-    assert compute_digests()["centre"] != small.info["question_digests"]["centre"]
 
 
 @pytest.mark.system

@@ -26,7 +26,7 @@ from support import (
     run_neuronlab,
     write_files,
 )
-from support.service import grade_notebooks, unpack_bundle
+from support.service import add_test_cases, grade_notebooks, unpack_bundle
 
 pytestmark = pytest.mark.xdist_group("guards")
 
@@ -243,8 +243,8 @@ def test_installed_courses_are_found_by_content(tmp_path):
 
 def test_a_fault_of_a_test_gives_no_score(lab1, tmp_path):
     bundle = unpack_bundle(lab1, tmp_path)
-    with (tmp_path / "tests/relu.py").open("a") as test_file:
-        test_file.write("\n@test_case(points=1, hidden=True)\ndef test_faulty(env):\n    len(1)\n")
+    source = "\n@test_case(points=1, hidden=True)\ndef test_faulty(env):\n    len(1)\n"
+    add_test_cases(tmp_path, "relu", source)
     (result,) = grade_notebooks(bundle, {"a": lab1.solved}).values()
     assert result.status == "grader_error"
     assert "TypeError" in result.detail

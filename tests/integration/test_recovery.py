@@ -6,6 +6,7 @@ import pytest
 
 from support import insert_cells
 from support.service import (
+    add_test_cases,
     edit_cell,
     format_problems,
     get_failed_questions,
@@ -15,15 +16,15 @@ from support.service import (
 
 pytestmark = pytest.mark.xdist_group("recovery")
 
-LIMITS = {"statement_seconds": 0.7, "notebook_seconds": 4, "call_seconds": 0.3, "memory_mb": 100}
+LIMITS = {"statement_seconds": 0.7, "notebook_seconds": 4, "call_seconds": 0.2, "memory_mb": 100}
 ENDLESS = "while True: pass"
 SLEEP_FOREVER = "import time\nwhile True: time.sleep(1)"
 EXIT = "import os; os._exit(3)"
 # Cells placed first, each with the text that the student must see.
 FATAL_CELLS = {
-    "endless": (f"x = 1\n{ENDLESS}", f"Cell 1, line 2: {ENDLESS}\n    Stopped"),
+    "endless": (f"x = 1\n{ENDLESS}", f"Cell 1, line 2: {ENDLESS}\n    This ran past its limit"),
     "uninterruptible": ("sum(range(10**14))", "Cell 1, line 1: sum(range(10**14))\n    This ran"),
-    "asleep": (SLEEP_FOREVER, "Cell 1, line 2: while True: time.sleep(1)\n    Stopped"),
+    "asleep": (SLEEP_FOREVER, "Cell 1, line 2: while True: time.sleep(1)\n    This ran"),
     "memory": ("hoard = []\nwhile True: hoard.append(b'x' * 10**7)", "used more than 100 MB"),
     "kept-memory": ("hoard = b'x' * 200 * 2**20", "Cell 1, line 1: hoard"),
     "exit": (EXIT, "This ended Python itself (exit code 3)"),
@@ -43,7 +44,7 @@ def wait(seconds):
     time.sleep(seconds)
     return 0
 """
-SLOW_SCRATCH = "import time\n" + "time.sleep(0.5)\n" * 6
+SLOW_SCRATCH = "import time\n" + "time.sleep(0.5)\n" * 10
 
 
 def replace_relu(lab1, body):
@@ -57,31 +58,34 @@ def bundle(lab1, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def results(lab1, bundle):
-    solved, crashing = lab1.solved, replace_relu(lab1, EXIT)
-    slow_relu = replace_relu(lab1, "return np.maximum(z, wait(0.1))")
+    solved = lab1.solved
+    slow_relu = replace_relu(lab1, "return np.maximum(z, wait(0.02))")
 
     def use_zero(notebook):
-        return edit_cell(
-            notebook, "photo_input_count", lambda source: f"{source}\nnetwork_parameters += zero"
-        )
+        ending = "x, network_parameters = network_parameters, 0\nnetwork_parameters = x + zero"
+        return edit_cell(notebook, "photo_input_count", lambda source: f"{source}\n{ending}")
 
     notebooks = {
         **{name: insert_cells(solved, first=[cell]) for name, (cell, _) in FATAL_CELLS.items()},
         **{f"answer-{name}": replace_relu(lab1, body) for name, body in FATAL_ANSWERS.items()},
-        "crash-with-slow-scratch": insert_cells(crashing, first=[SLOW_SCRATCH]),
-        "crash-with-needed-slow-cells": insert_cells(
-            use_zero(crashing),
-            first=[SLOW_HELPER, "zeros = [1]", "zeros[0] = wait(0.5)\n" * 3, "zero = zeros[0]"],
-        ),
         "helper-timed-out": insert_cells(
             use_zero(slow_relu), first=[SLOW_HELPER, "wait(99)", "zero = wait(0.3)"]
+        ),
+        "needed-slow-statement": insert_cells(
+            use_zero(solved), first=[SLOW_HELPER, "zero = wait(1)"]
+        ),
+        "needed-after-endless": insert_cells(
+            use_zero(solved), first=[SLOW_HELPER, "wait(99)", "zero = wait(1)"]
+        ),
+        "needed-endless-statement": insert_cells(
+            use_zero(solved), first=[SLOW_HELPER, "zero = wait(99)"]
         ),
         "huge-literal": insert_cells(solved, last=[f"x = 1\ndata = [{'1, ' * 400_000}]\ny = x"]),
         "many-statements": insert_cells(solved, first=["x = 1\n" * 20_000]),
         "many-fatal-statements": insert_cells(solved, first=[f"{EXIT}\n" * 31]),
-        "budget-spent-on-scratch": insert_cells(solved, first=[SLEEP_FOREVER] * 7),
+        "budget-spent-on-scratch": insert_cells(solved, first=[SLOW_SCRATCH]),
         "budget-cuts-an-answer": insert_cells(
-            use_zero(solved), first=[SLOW_HELPER, *[SLEEP_FOREVER] * 6, "x = wait(0.5)", "zero = x"]
+            use_zero(solved), first=[SLOW_HELPER, SLOW_SCRATCH, "x = wait(0.5)", "zero = x"]
         ),
     }
     return grade_notebooks(bundle, notebooks)
@@ -99,9 +103,23 @@ def test_a_fatal_answer_costs_that_answer_only(results, name):
     assert get_failed_questions(results[f"answer-{name}"]) == {"relu"}
 
 
-@pytest.mark.parametrize("name", ["crash-with-slow-scratch", "crash-with-needed-slow-cells"])
-def test_a_crash_in_a_slow_notebook_costs_that_answer_only(results, name):
-    assert get_failed_questions(results[name]) == {"relu"}
+@pytest.mark.parametrize("name", sorted(FATAL_ANSWERS.keys() - {"sys-exit"}))
+def test_a_mark_that_is_lost_to_a_limit_is_flagged(results, name):
+    (flag,) = results[f"answer-{name}"].flags
+    assert flag.startswith("`relu` lost marks to a limit")
+
+
+@pytest.mark.parametrize("name", ["needed-slow-statement", "needed-after-endless"])
+def test_a_statement_that_an_answer_needs_may_use_the_notebooks_budget(results, name):
+    assert (get_failed_questions(results[name]), results[name].flags) == (set(), [])
+
+
+def test_a_needed_statement_that_never_ends_is_flagged(results):
+    result = results["needed-endless-statement"]
+    assert get_failed_questions(result) == {"parameters"}
+    assert result.flags == [
+        "A limit of the grader stopped cell 2, line 1. That may have cost marks in `parameters`."
+    ]
 
 
 @pytest.mark.parametrize("name", ["helper-timed-out", "many-statements", "budget-spent-on-scratch"])
@@ -123,7 +141,7 @@ def test_a_statement_too_large_to_parse_is_the_only_one_blamed(results):
 )
 def test_an_exhausted_budget_gives_no_score_and_the_cause(results, name, cause):
     assert (results[name].status, results[name].questions) == ("limit_exceeded", [])
-    assert cause in results[name].reason
+    assert cause in results[name].reason + results[name].detail
 
 
 def test_the_platforms_deadline_gives_no_score_and_the_cause(lab1, bundle):
@@ -132,37 +150,85 @@ def test_the_platforms_deadline_gives_no_score_and_the_cause(lab1, bundle):
     assert "platform's time limit" in result.reason
 
 
-def test_replays_skip_slow_scratch_cells(lab1, tmp_path):
-    # Grading may use the time of one load and a half, and `relu` crashes in every case.
-    bundle = unpack_bundle(lab1, tmp_path, **LIMITS, platform_seconds=5.5)
-    notebook = insert_cells(replace_relu(lab1, EXIT), first=[SLOW_SCRATCH])
-    (result,) = grade_notebooks(bundle, {"a": notebook}).values()
-    assert get_failed_questions(result) == {"relu"}
+SEQUENCE_TESTS = """
+from neuronkit import probes
+from neuronkit.checks import call
+from neuronkit.runtime.rpc import Request
 
-
-TRAINING_TEST = """
 @test_case(points=1, hidden=True)
-def test_training(env):
-    from neuronkit import probes
-    from neuronkit.runtime.rpc import ask, flag_submission, once
+def test_first_call(env):
+    assert call(env, "record_call", "first") == ["first"]
 
-    def train():
-        reply = ask(env, probes.call_function, "relu", (123,), {}, seconds=2)
-        flag_submission(env, f"run {len(env.flags)} gave {reply['result']:g}")
-        return reply["result"]
+@test_case(points=1, hidden=True)
+def test_fatal_call(env):
+    call(env, "record_call", "fatal")
 
-    assert once(env, "training", train) == once(env, "training", train) == -1
+@test_case(points=1, hidden=True)
+def test_slow_call(env):
+    assert call(env, "record_call", "slow") == ["first", "slow"]
+
+@test_case(points=1, hidden=True)
+def test_calls_sent_together(env):
+    arguments = [("record_call", (name,), {}) for name in ("a", "fatal", "b")]
+    requests = [Request(probes.call_function, item) for item in arguments]
+    first, fatal, last = env.send_all(requests)
+    assert (first.failure, fatal.failure in ("timeout", "crashed")) == (None, True)
+    assert last.value["result"] == ["first", "slow", "a", "b"]
+"""
+RECORDING_ANSWER = """
+import os, threading, time
+calls = []
+def spin():
+    while True: pass
+def record_call(name):
+    calls.append(name)
+    if name == "fatal":
+        {fatal_code}
+    if name == "slow":
+        time.sleep(0.3)
+    return calls
 """
 
 
-def test_slow_work_runs_again_only_for_a_snapshot_with_other_code(lab1, tmp_path):
-    bundle = unpack_bundle(lab1, tmp_path)
-    with (tmp_path / "tests/relu.py").open("a") as test_file:
-        test_file.write(TRAINING_TEST)
+def test_a_fatal_call_costs_its_own_case_and_leaves_no_effect(lab1, tmp_path):
+    bundle = unpack_bundle(lab1, tmp_path, call_seconds=0.5, memory_mb=100)
+    add_test_cases(tmp_path, "parameters", SEQUENCE_TESTS)
+    fatal_codes = [
+        "spin()",
+        "thread = threading.Thread(target=spin); thread.start(); thread.join()",
+        "os._exit(1)",
+        "calls.append(b'x' * 2**28)",
+    ]
     notebooks = {
-        "same": insert_cells(lab1.solved, first=["x = 1"], last=["x = sum = sigmoid = 2"]),
-        "other": insert_cells(lab1.solved, last=["relu = lambda z: -1"]),
+        code: insert_cells(lab1.solved, first=[RECORDING_ANSWER.format(fatal_code=code)])
+        for code in fatal_codes
     }
-    results = grade_notebooks(bundle, notebooks, only=["relu"])
-    assert results["same"].flags == ["run 0 gave 123"]
-    assert results["other"].flags == ["run 0 gave 123", "run 1 gave -1"]
+    for code, result in grade_notebooks(bundle, notebooks, only=["parameters"]).items():
+        failed_cases = [case.name for case in result.cases if case.status != "passed"]
+        assert failed_cases == ["test_fatal_call"], code
+
+
+STATEFUL_TESTS = """
+import reference
+
+@test_case(points=1, hidden=True)
+def test_stores_a_value(env):
+    from neuronkit.checks import read
+    vars(reference).setdefault("total", read(env, "total"))
+
+@test_case(points=1, hidden=True)
+def test_reads_the_stored_value(env):
+    from neuronkit.checks import read
+    assert read(env, "mean") == reference.total / 2
+"""
+
+
+def test_state_in_a_reference_module_reaches_no_other_run(lab1, tmp_path):
+    bundle = unpack_bundle(lab1, tmp_path)
+    add_test_cases(tmp_path, "parameters", STATEFUL_TESTS)
+    right = {f"right-{n}": [f"total, mean = {2 * n}, {n}"] for n in range(1, 5)}
+    wrong = {f"wrong-{n}": [f"total, mean = 0, {n}"] for n in range(1, 5)}
+    notebooks = {key: insert_cells(lab1.solved, cells) for key, cells in (right | wrong).items()}
+    notebooks["right-at-check"] = insert_cells(lab1.solved, right["right-1"], ["total = 9"])
+    results = grade_notebooks(bundle, notebooks, only=["parameters"])
+    assert {key for key in results if get_failed_questions(results[key])} == wrong.keys()

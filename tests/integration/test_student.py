@@ -144,7 +144,7 @@ def test_the_graders_limits_apply(kernel, lab):
     saved_cells.append("def centre(X):\n    while True: pass")
     assert_contains(
         rehearse(kernel, lab, saved_cells, []),
-        "while True: pass\nThis ran past its time limit",
+        "while True: pass\nThis ran past its limit",
         "used more than 100 MB",
         "`centre` exceeds a limit",
     )

@@ -159,7 +159,9 @@ class CachingGrader:
 
     def grade(self, backend, bundle, jobs, secrets):
         def get_key(job):
-            return msgspec.json.encode([bundle.lab, job.submission.cells, job.only])
+            return msgspec.json.encode(
+                [bundle.lab, backend.compute_result_key(bundle), job.submission.cells]
+            )
 
         jobs = list(jobs)
         self.jobs += jobs

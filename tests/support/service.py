@@ -1,6 +1,7 @@
 """Grade through the real service, with limits short enough that reaching them costs little time."""
 
 import json
+import re
 import shutil
 from pathlib import PurePosixPath
 
@@ -18,6 +19,17 @@ def unpack_bundle(release, directory, **limits):
     info = release.info | {"limits": release.info["limits"] | limits}
     (directory / "lab.json").write_text(json.dumps(info))
     return Bundle(directory)
+
+
+def add_test_cases(directory, question, source):
+    """Append the test functions in `source`, each worth 1, to an unpacked bundle's question."""
+    with (directory / f"tests/{question}.py").open("a") as test_file:
+        test_file.write(source)
+    info = json.loads((directory / "lab.json").read_text())
+    names = re.findall(r"(?m)^def (test_\w+)", source)
+    info["case_points"][question] |= dict.fromkeys(names, 1)
+    info["points"][question] += len(names)
+    (directory / "lab.json").write_text(json.dumps(info))
 
 
 def grade_notebooks(bundle, notebooks, **job_options):

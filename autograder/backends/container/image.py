@@ -111,6 +111,11 @@ def ensure_image(
     return tag
 
 
+def get_image_id(tag: str) -> str:
+    """A digest of the image's content. The same tag may be built again with newer packages."""
+    return _run_command(str(find_engine()), "image", "inspect", "--format={{.Id}}", tag).stdout
+
+
 def build_run_command(tag: str, job_count: int, limits: Limits) -> list[str]:
     """Submissions and the bundle are sent through standard input, so nothing is mounted."""
     memory_mb = SERVICE_MEMORY_MB + job_count * int(limits.memory_mb + JUDGE_MEMORY_MB)

@@ -123,7 +123,9 @@ def _list_defined_names(tree: ast.Module) -> Iterator[str]:
 def _create_job(key: str, solved: Notebook, mutant: Answer) -> Job:
     code_only = solved | {"cells": [c for c in solved["cells"] if c["cell_type"] == "code"]}
     document = read_notebook("mutant.ipynb", encode_notebook(insert_answers(code_only, [mutant])))
-    return Job(key, Submission(document.name, document.cells), only=[mutant.question])
+    return Job(
+        key, Submission(document.name, document.cells), only=[mutant.question], versions="first"
+    )
 
 
 def _run_comparisons(release: Path, batch: ComparisonBatch) -> list[str]:

@@ -10,7 +10,6 @@ from support.gradebook import (
     NOTEBOOKS,
     POSITIVE_ONLY_NOTEBOOK,
     create_gradescope_export,
-    create_notebook,
     get_flags,
     get_scores,
 )
@@ -155,27 +154,6 @@ def test_a_reweighting_rescores_everyone_and_runs_only_new_notebooks(instructor,
     assert [job.submission.filename for job in grader.jobs] == ["c.ipynb"]
     assert instructor.read_canvas_grades() == {"101": "20", "102": "14", "130": "6"}
     assert "bob_102: 4 -> 14 (double 4 -> 14)" in grades.stdout
-
-
-def test_incremental_results_equal_those_of_a_run_from_nothing(instructor, grader):
-    notebooks = [*NOTEBOOKS.values(), POSITIVE_ONLY_NOTEBOOK, create_notebook(double="6")]
-    instructor.grade(instructor.write("in", {f"{n}.ipynb": nb for n, nb in enumerate(notebooks)}))
-    steps = [
-        ("fixed", ["negate"]),
-        ("reweighted", ["negate"]),
-        ("manual", None),
-        ("original", None),
-    ]
-    for version, rerun_questions in steps:
-        instructor.use_lab(version)
-        grader.jobs.clear()
-        incremental = instructor.grade(*[] if rerun_questions else ["in"])
-        if rerun_questions:
-            assert [job.only for job in grader.jobs] == [rerun_questions] * len(notebooks)
-        instructor.run("grade", LAB, "in", "--out", version)
-        fresh = Grades(instructor.directory / version)
-        assert incremental.rows == fresh.rows
-        assert all(incremental.read_results(key) == fresh.read_results(key) for key in fresh.rows)
 
 
 def test_a_dry_run_shows_the_changes_and_writes_nothing(graded):

@@ -1,0 +1,71 @@
+"""The notebook's calls of `grader.check`, and the one at which a run is cut off."""
+
+from collections import Counter
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from neuronkit.runtime.answer_descriptions import Descriptions, describe_answers, find_changes
+from neuronkit.runtime.rpc import Namespace
+
+
+class Cutoff(NamedTuple):
+    question: str
+    check_count: int  # the run ends within this call of `grader.check(question)`, counting from 1
+
+
+class CutoffReached(BaseException):
+    """Not an Exception, so that a student's `except Exception` does not catch it."""
+
+
+class SkippedCheck:
+    """The result of a check under a grader. It is not None, so it enters `Out` as in a kernel."""
+
+
+@dataclass
+class CheckLog:
+    """It refers to no value of the notebook, so it keeps none from being freed."""
+
+    question_answers: Mapping[str, list[str]] = field(default_factory=dict)  # those to describe
+    cutoff: Cutoff | None = None
+    counts: Counter[str] = field(default_factory=Counter)
+    descriptions: dict[str, Descriptions] = field(default_factory=dict)  # at the last check
+    recent_questions: set[str] = field(default_factory=set)  # checked since the session cleared it
+
+    @property
+    def is_cut_off(self) -> bool:
+        return bool(self.cutoff and self.counts[self.cutoff.question] >= self.cutoff.check_count)
+
+
+# A process runs one notebook, and `Grader` objects come and go within it.
+CHECK_LOG = CheckLog()
+
+
+def record_check(question: str, namespace: Namespace) -> SkippedCheck:
+    """Raises CutoffReached if the run is to end here."""
+    CHECK_LOG.counts[question] += 1
+    CHECK_LOG.recent_questions.add(question)
+    if CHECK_LOG.is_cut_off:
+        raise CutoffReached
+    if names := CHECK_LOG.question_answers.get(question):
+        with suppress(Exception):  # a description only explains a result, so it must not fail one
+            CHECK_LOG.descriptions[question] = describe_answers(namespace, names)
+    return SkippedCheck()
+
+
+# The probes, which run beside the notebook.
+
+
+def get_descriptions_at_check(_: Namespace, question: str) -> Descriptions:
+    return CHECK_LOG.descriptions.get(question, {})
+
+
+def find_changes_since_checks(namespace: Namespace) -> dict[str, object]:
+    """By question, for those whose answers may differ between their last check and now."""
+    changes = {
+        question: find_changes(at_check, describe_answers(namespace, answers))
+        for question, at_check in CHECK_LOG.descriptions.items()
+        if (answers := CHECK_LOG.question_answers[question])
+    }
+    return {question: change for question, change in changes.items() if change}
