@@ -61,6 +61,7 @@ class LabInfo(Struct, frozen=True):
     student_files: list[str] = []  # otter's `student_files`: paths uploaded with the notebook
     cell_prelude: str = ""  # code that runs before each cell: otter's intercell seeding
     stock_questions: list[str] = []  # questions with stock otter tests
+    weak_questions: list[str] = []  # those of them with a test that is decided in the runner
 
     @property
     def max_score(self) -> float:

@@ -41,7 +41,7 @@ def find_preload_modules(
         if _is_within(name, ("neuronkit",)):
             if name in paths:
                 modules.add(name)
-        elif not _is_within(name, ("reference", "otter")) and _is_third_party(name):
+        elif not _is_within(name, ("reference", "otter")) and is_third_party(name):
             modules.add(name)
     return sorted(modules)
 
@@ -106,7 +106,7 @@ def _is_within(name: str, packages: Iterable[str]) -> bool:
     return any(name == package or name.startswith(f"{package}.") for package in packages)
 
 
-def _is_third_party(name: str) -> bool:
+def is_third_party(name: str) -> bool:
     """Whether `name` is an installed module, not an attribute of one or in the standard library."""
     parts = name.split(".")
     if parts[0] in sys.stdlib_module_names or not all(map(str.isidentifier, parts)):

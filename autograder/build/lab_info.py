@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from autograder.build.answer_names import AnswerNames
+from autograder.build.cases import find_weak_questions
 from autograder.build.files import Files, read_python_sources
 from autograder.build.imports import find_preload_modules
 from autograder.build.master import Master, find_answer_names
@@ -65,4 +66,5 @@ def create_lab_info(
         student_files=list(config.student_files),
         cell_prelude=config.render_cell_prelude(),
         stock_questions=[question.name for question in stock_questions],
+        weak_questions=find_weak_questions(master, config),
     )

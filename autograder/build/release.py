@@ -231,10 +231,10 @@ def _compute_verification_digest(staged: StagedLab) -> str:
 
 
 def _describe_other_questions(info: LabInfo) -> Iterator[str]:
-    if info.stock_questions:
+    if info.weak_questions:
         yield (
-            f"{info.name}: stock otter tests run beside the student's code, which could read a "
-            f"test's source or forge a pass, in {', '.join(info.stock_questions)}"
+            f"{info.name}: some stock otter tests compare beside the student's code, which could "
+            f"read the expected values or forge a pass, in {', '.join(info.weak_questions)}"
         )
     if info.manual_questions:
         yield f"{info.name}: marked by hand: {', '.join(info.manual_questions)}"

@@ -69,4 +69,4 @@ def _act_as_user(user_id: int | None) -> Iterator[None]:
     finally:
         os.setresuid(*user_ids)
         os.setresgid(*group_ids)
-        linux.die_with_parent(parent_pid)  # a change of user clears it
+        linux.set_parent_death_signal(parent_pid)  # a change of user clears it

@@ -37,7 +37,6 @@ lazy from neuronkit.runtime.otter_stand_in import install_otter_stand_in
 
 STDIN = 0
 POLL_MILLISECONDS = 100
-REPORTED_CPU_COUNT = 2  # sizes a notebook's thread pools, which must stay under the thread limit
 # Every runner imports these, in addition to the lab's `preload_modules`.
 RUNNER_MODULES = (
     "neuronkit.checks",
@@ -146,7 +145,6 @@ def _preload(public_directory: Path) -> Interpreter:
     """Do once what every runner would otherwise do for itself."""
     gc.disable()  # nearly all that imports create is kept, so collections only cost time
     os.environ["IPYTHONDIR"] = str(public_directory)
-    vars(os).update(dict.fromkeys(("cpu_count", "process_cpu_count"), lambda: REPORTED_CPU_COUNT))
     _import_package(public_directory / "files/neuronkit")
     patch_libraries()
     install_otter_stand_in()  # the judge needs only `otter.test_files`

@@ -53,7 +53,7 @@ def fork_child(function: Callable[[], object]) -> int:
     if pid := os.fork():
         return pid
     try:
-        linux.die_with_parent(parent_pid)
+        linux.set_parent_death_signal(parent_pid)
         function()
     except EOFError, ConnectionError:
         pass

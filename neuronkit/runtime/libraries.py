@@ -1,4 +1,4 @@
-"""Patch libraries for grading: seeded, in one process, and on the CPU.
+"""Patch libraries for grading: seeded, on one native thread, and on the CPU.
 
 A library that is slow to import is patched when it is imported, and never imported here.
 """
@@ -10,7 +10,6 @@ import os
 import random
 import re
 import sys
-import threading
 from collections.abc import Callable
 from types import ModuleType
 from typing import Any, NoReturn
@@ -19,16 +18,17 @@ import numpy as np
 import wrapt
 
 from neuronkit.runtime.dynamo_bypass import bypass_dynamo
+from neuronkit.runtime.stock.originals import record_originals
 
 SEED = 0
-WORKER_OPTIONS = (
-    "num_workers",
-    "pin_memory",
-    "timeout",
-    "multiprocessing_context",
-    "prefetch_factor",
-    "persistent_workers",
-)
+CPU_COUNT = 2  # what a notebook sees on every machine; it sizes thread pools
+# Native thread pools spin while they wait, which would make CPU time depend on the machine's load.
+# OMP_THREAD_LIMIT also overrides an explicit `n_jobs`, such as XGBoost's.
+THREAD_ENVIRONMENT = {
+    "OMP_THREAD_LIMIT": "1",
+    "OMP_WAIT_POLICY": "passive",
+    "SKLEARN_OMP_WAIT_POLICY": "passive",  # or scikit-learn starts a process to find out
+}
 PYPLOT_MODULES = ("matplotlib.pyplot", "matplotlib.backends.backend_agg")
 DYNAMO_WORDS = ("compile", "func", "vmap", "torchvision")
 # Modules that are imported before a notebook's limits apply, if its source has all of the words.
@@ -40,6 +40,10 @@ SLOW_MODULES: dict[tuple[str, ...], tuple[str, ...]] = {
     ("pandas", "plot"): PYPLOT_MODULES,
     ("pandas", "hist"): PYPLOT_MODULES,
     ("sympy",): ("sympy",),
+    ("scipy", "stats"): ("scipy.stats",),
+    ("sklearn",): ("sklearn.model_selection",),
+    ("statsmodels",): ("statsmodels.api",),
+    ("xgboost",): ("xgboost",),
     ("ipywidgets",): ("ipywidgets",),
 }
 GPU_DEVICE_TYPES = ("cuda", "mps")
@@ -73,15 +77,16 @@ def find_slow_modules(source: str) -> list[str]:
 
 
 def patch_libraries() -> None:
+    """Call this before any library other than NumPy is imported."""
+    os.environ.update(THREAD_ENVIRONMENT)
+    vars(os).update(dict.fromkeys(("cpu_count", "process_cpu_count"), lambda: CPU_COUNT))
     _patch_random()
     bypass_dynamo()
     wrapt.register_post_import_hook(_patch_torch, "torch")
     wrapt.register_post_import_hook(_patch_shutil, "shutil")
-
-
-def disable_multiprocessing() -> None:
-    """Make starting a process fail with one clear error, and keep ThreadPool working."""
-    wrapt.register_post_import_hook(_patch_multiprocessing, "multiprocessing.context")
+    wrapt.register_post_import_hook(_patch_threadpoolctl, "threadpoolctl")
+    wrapt.register_post_import_hook(_patch_loky, "joblib.externals.loky.backend.context")
+    record_originals()
 
 
 def refuse_call(*args: Any) -> NoReturn:
@@ -113,12 +118,16 @@ def _patch_random() -> None:
     vars(random)["seed"] = functools.partial(seed, vars(random)["_inst"])
 
 
-def _patch_multiprocessing(context: Any) -> None:
-    context.process.BaseProcess.start = refuse_call
-    # ThreadPool creates process locks, which need the shared memory that a runner lacks.
-    context_class = context.BaseContext
-    context_class.Lock = lambda self: threading.Lock()
-    context_class.RLock = lambda self: threading.RLock()
+def _patch_threadpoolctl(module: Any) -> None:
+    """A runner cannot read /proc/self/maps, and a BLAS library must keep to one thread."""
+    module._HAS_PROCFS = False
+    module._ThreadpoolLimiter._set_threadpool_limits = ignore_call
+
+
+def _patch_loky(context: Any) -> None:
+    """joblib would count CPUs from the cgroup's quota and `lscpu`, which a runner cannot use."""
+    context._cpu_count_user = lambda os_cpu_count: CPU_COUNT
+    context.physical_cores_cache = CPU_COUNT
 
 
 def _patch_shutil(shutil: ModuleType) -> None:
@@ -130,14 +139,6 @@ def _patch_torch(torch: Any) -> None:
     torch.set_num_threads(1)  # a fork hangs once OpenMP has started its threads
     torch.set_num_threads = ignore_call
     torch.default_generator.manual_seed(SEED)
-    loader_class = torch.utils.data.DataLoader
-    original_init = loader_class.__init__
-
-    @functools.wraps(original_init)
-    def init_without_workers(*args: Any, **options: Any) -> None:
-        original_init(*args, **{key: options[key] for key in options if key not in WORKER_OPTIONS})
-
-    loader_class.__init__ = init_without_workers
 
 
 def map_gpu_to_cpu(source: str) -> None:

@@ -30,6 +30,7 @@ from neuronkit.runtime.commands import (
 )
 from neuronkit.runtime.dependencies import find_bound_names, is_grader_call
 from neuronkit.runtime.interpreter import Interpreter
+from neuronkit.runtime.processes.patches import emulate_processes
 from neuronkit.runtime.rpc import (
     Reply,
     format_error_location,
@@ -84,7 +85,7 @@ class Session:
         self._command = command
         self._interpreter.activate()
         working_directory = _install_files(command)
-        libraries.disable_multiprocessing()
+        emulate_processes()
         libraries.map_gpu_to_cpu(command.get_source())
         libraries.reseed()
         CHECK_LOG.question_answers, CHECK_LOG.cutoff = command.question_answers, command.cutoff

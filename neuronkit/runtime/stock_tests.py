@@ -1,28 +1,30 @@
 """Run stock otter tests: doctests, and functions whose parameters name the notebook's variables.
 
 The build wraps each of them in a call to `check_doctest` or `check_function`. The test's code runs
-beside the notebook. A doctest's expected output stays with the caller, which compares it.
+beside the notebook. A doctest's output and comparisons with constants are checked by the caller,
+which when grading is the judge.
 """
 
-import ast
+import builtins
 import doctest
-import importlib
-import inspect
-import io
+import math
 import re
-import sys
 import textwrap
-import traceback
-from collections.abc import Callable
-from contextlib import redirect_stdout
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from neuronkit.runtime.rpc import Env, Namespace, Wrong, ask, format_exception
+import numpy as np
 
-TEST_FILENAME = "<test>"
-MAX_OUTPUT_LENGTH = 400_000
+from neuronkit.runtime.rpc import Env, Wrong, ask, flag_submission, format_exception
+from neuronkit.runtime.stock import probes
+from neuronkit.runtime.stock.literals import decode_literal
+from neuronkit.runtime.stock.plan import VALUE_NAME, Check, Scope, create_plan
+
 MAX_QUOTED_LENGTH = 1000
+MAX_FLAG_LENGTH = 200
+CHECK_MODULES = {"builtins": builtins, "math": math, "numpy": np}
 NUMPY_SCALAR = re.compile(
     r"\bnp\.(?:(True|False)_\b"
     r"|(?:u?int|float)\d+\(([^()\n]{1,40})\)"
@@ -30,50 +32,143 @@ NUMPY_SCALAR = re.compile(
     r"""|(?:str|bytes)_\((b?'[^'\n]{0,999}'|b?"[^"\n]{0,999}")\))"""
 )
 
-_installed_files: set[str] = set()  # in a runner
 
-
-@dataclass(frozen=True)
-class TestCode:
-    """Not a bare string, which as a probe's first argument would be taken for an answer's name."""
-
-    source: str
-
-
-def check_doctest(env: Env, source: str, expected: str) -> None:
+def check_doctest(
+    env: Env, source: str, expected: str, is_hidden: bool = False, **scope: Any
+) -> None:
     """Fail unless the statements in `source` print `expected`, as at Python's prompt."""
-    actual = _run_test(env, run_doctest, source)
-    expected, actual = _normalize_output(expected), _normalize_output(actual)
-    if not doctest.OutputChecker().check_output(expected, actual, 0):
-        raise Wrong(
-            f"{_quote('Test', source)}{_quote('Expected', expected)}{_quote('Got', actual)}".strip()
-        )
+    _StockTest(env, source, Scope(**scope), is_hidden, expected).check()
 
 
-def check_function(env: Env, source: str) -> None:
+def check_function(env: Env, source: str, is_hidden: bool = False, **scope: Any) -> None:
     """Fail if the function that `source` defines raises when given the notebook's variables."""
-    _run_test(env, run_function, source)
+    _StockTest(env, source, Scope(**scope), is_hidden, None).check()
 
 
 def install_files(env: Env, directory: Path) -> None:
     """Copy `directory` into the notebook's working directory, once for each runner."""
-    if directory.is_dir() and ask(env, has_installed_files) is not True:
+    if directory.is_dir() and ask(env, probes.has_installed_files) is not True:
         paths = (path for path in directory.rglob("*") if path.is_file())
         files = {path.relative_to(directory).as_posix(): path.read_bytes() for path in paths}
-        ask(env, write_files, files)
+        ask(env, probes.write_files, files)
 
 
-def _run_test(env: Env, probe: Callable[..., object], source: str) -> str:
-    try:
-        reply = ask(env, probe, TestCode(source))
-    except Wrong as wrong:
-        raise Wrong(f"{wrong}\n{_quote('Test', source)}".strip(), kind=wrong.kind) from None
-    match reply:
-        case [str(output), ""]:
-            return output
-        case [str(), str(failure)]:
-            raise Wrong(f"{_quote('Test', source)}{failure[:MAX_QUOTED_LENGTH]}")
-    raise Wrong("The notebook interfered with the test.")
+class _StockTest:
+    def __init__(
+        self, env: Env, source: str, scope: Scope, is_hidden: bool, expected: str | None
+    ) -> None:
+        """`expected` is None for a function."""
+        self._env, self._source, self._expected = env, source, expected
+        plan = create_plan(source, scope, is_function=expected is None, is_hidden=is_hidden)
+        self._plan = plan
+        self._code = probes.TestCode(plan.source, scope, plan.identifiers, expected is None)
+
+    def check(self) -> None:
+        try:
+            self._compare_output(self._run())
+        except Wrong as wrong:
+            if wrong.kind in ("failed", "error"):
+                self._flag_fake_functions()
+                message = f"{_quote('Test', self._source)}{wrong}"
+            else:
+                message = f"{wrong}\n{_quote('Test', self._source)}"
+            raise Wrong(message.strip(), kind=wrong.kind) from None
+
+    def _run(self) -> str:
+        """The test's output, with the results of its checks in their places."""
+        reply = self._ask(probes.run_test, self._code)
+        output, reports, checks = reply["output"], reply.get("reports"), self._plan.checks
+        if not isinstance(reports, list) or len(reports) > len(checks):
+            raise self._report_interference()
+        parts, start = [], 0
+        for index, report in enumerate(reports):
+            match report:
+                case [str() | None as literal, int(offset)] if offset >= start:
+                    parts += [output[start:offset], self._evaluate(index, literal)]
+                    start = offset
+                case _:
+                    raise self._report_interference()
+        self._raise_failure(reply)
+        if len(reports) < len(checks):
+            raise self._report_interference()
+        return "".join(parts) + str(output[start:])
+
+    def _evaluate(self, index: int, literal: str | None) -> str:
+        """What the check at `index` displays. Raises Wrong if it is an assertion that fails."""
+        check = self._plan.checks[index]
+        if literal is None:
+            return self._evaluate_in_runner(index, check)
+        try:
+            value = decode_literal(literal)
+        except Exception:
+            raise self._report_interference() from None
+        try:
+            result = eval(check.expression, CHECK_MODULES | {VALUE_NAME: value})
+            if check.is_assertion and not result:
+                raise AssertionError(check.message)
+        except AssertionError as error:
+            got = _quote("Got", repr(value))
+            raise Wrong(
+                self._describe_assertion(check.statement, got + format_exception(error))
+            ) from None
+        except Exception as error:
+            raise Wrong(f"Your code raised {format_exception(error)}", kind="error") from None
+        return "" if check.is_assertion or result is None else f"{result!r}\n"
+
+    def _evaluate_in_runner(self, index: int, check: Check) -> str:
+        """For a value that only the runner can compare, such as a table or a student's class."""
+        source = check.expression
+        if check.is_assertion:
+            source = f"assert {source}, {check.message!r}"
+        reply = self._ask(probes.evaluate_check, replace(self._code, source=source), index)
+        self._raise_failure(reply, check.statement)
+        return str(reply["output"])
+
+    def _ask(self, probe: Any, code: probes.TestCode, *args: Any) -> dict[str, Any]:
+        match ask(self._env, probe, code, *args):
+            case {"receipt": str(receipt), "replaced": list(names), "output": str()} as reply if (
+                receipt == code.compute_receipt()
+            ):
+                self._flag_replacements(names)
+                return dict(reply)
+        raise self._report_interference()
+
+    def _raise_failure(self, reply: dict[str, Any], statement: str = "") -> None:
+        match reply:
+            case {"forgery": cause}:
+                cause = str(cause)[:MAX_FLAG_LENGTH]
+                flag_submission(self._env, f"A stock test was failed because {cause}.")
+                raise Wrong(f"This does not count, because {cause}.")
+            case {"assertion": [failed_statement, text]}:
+                raise Wrong(self._describe_assertion(statement or str(failed_statement), str(text)))
+            case {"error": text}:
+                raise Wrong(f"Your code raised {str(text)[:MAX_QUOTED_LENGTH]}", kind="error")
+
+    def _describe_assertion(self, statement: str, text: str) -> str:
+        location = "" if statement in ("", self._source) else _quote("Failed at", statement)
+        return location + text[: 2 * MAX_QUOTED_LENGTH]
+
+    def _compare_output(self, output: str) -> None:
+        if self._expected is not None:
+            expected, actual = _normalize_output(self._expected), _normalize_output(output)
+            if not doctest.OutputChecker().check_output(expected, actual, 0):
+                raise Wrong(_quote("Expected", expected) + _quote("Got", actual))
+
+    def _flag_fake_functions(self) -> None:
+        with suppress(Wrong):
+            names = ask(self._env, probes.find_fake_functions, self._code, self._plan.functions)
+            self._flag_replacements(names if isinstance(names, list) else [])
+
+    def _flag_replacements(self, names: list[Any]) -> None:
+        if names:
+            text = ", ".join(map(str, names))[:MAX_FLAG_LENGTH]
+            flag_submission(
+                self._env, f"The notebook replaces {text}. Stock tests used the original."
+            )
+
+    def _report_interference(self) -> Wrong:
+        flag_submission(self._env, "The notebook replaces a function of the grader.")
+        return Wrong("The notebook interfered with the test.")
 
 
 def _normalize_output(text: str) -> str:
@@ -85,67 +180,3 @@ def _normalize_output(text: str) -> str:
 def _quote(label: str, text: str) -> str:
     shortened = text[:MAX_QUOTED_LENGTH] + ("..." if len(text) > MAX_QUOTED_LENGTH else "")
     return f"{label}:\n{textwrap.indent(shortened.rstrip() or '(nothing)', '    ')}\n"
-
-
-# The probes, which run beside the notebook.
-
-
-class BoundedOutput(io.StringIO):
-    def write(self, text: str) -> int:
-        if self.tell() + len(text) > MAX_OUTPUT_LENGTH:
-            raise OverflowError(f"more than {MAX_OUTPUT_LENGTH:,} characters were printed")
-        return super().write(text)
-
-
-def run_doctest(namespace: Namespace, code: TestCode) -> tuple[str, str]:
-    """The output of `code`, and a description of the assertion that failed, if one did."""
-    test_globals = dict(namespace)  # as in `doctest`, assignments do not outlive the test
-    output = BoundedOutput()
-    original_hook, sys.displayhook = sys.displayhook, sys.__displayhook__
-    try:
-        with redirect_stdout(output):
-            for statement in ast.parse(code.source).body:
-                exec(compile(ast.Interactive([statement]), TEST_FILENAME, "single"), test_globals)
-    except AssertionError as error:
-        return "", _describe_assertion(error, code.source)
-    finally:
-        sys.displayhook = original_hook
-    return output.getvalue(), ""
-
-
-def run_function(namespace: Namespace, code: TestCode) -> tuple[str, str]:
-    """Like otter, passes None for a parameter that the notebook does not define."""
-    test_globals: Namespace = {}
-    exec(compile(code.source, TEST_FILENAME, "exec"), test_globals)
-    function = next(filter(inspect.isfunction, test_globals.values()))
-    names = inspect.signature(function).parameters
-    try:
-        function(**{name: namespace if name == "env" else namespace.get(name) for name in names})
-    except AssertionError as error:
-        return "", _describe_assertion(error, code.source)
-    return "", ""
-
-
-def has_installed_files(_: Namespace) -> bool:
-    return bool(_installed_files)
-
-
-def write_files(_: Namespace, files: dict[str, bytes]) -> None:
-    for name, content in files.items():
-        path = Path(name)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.unlink(missing_ok=True)
-        path.write_bytes(content)
-    importlib.invalidate_caches()
-    _installed_files.update(files)
-
-
-def _describe_assertion(error: AssertionError, source: str) -> str:
-    line_numbers = [
-        line_number
-        for frame, line_number in traceback.walk_tb(error.__traceback__)
-        if frame.f_code.co_filename == TEST_FILENAME
-    ]
-    line = source.split("\n")[line_numbers[-1] - 1].strip()
-    location = "" if line == source else _quote("Failed at", line)
-    return f"{location}{format_exception(error)}"

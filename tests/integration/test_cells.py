@@ -17,7 +17,6 @@ SCRATCH_CELLS = {
     "cancelled": ("import asyncio\nraise asyncio.CancelledError", "CancelledError"),
     "data-file": ("open('my_data.csv')", "FileNotFoundError"),
     "process": ("import subprocess\nsubprocess.run(['true'])", "allows no processes"),
-    "pool": ("import multiprocessing\nmultiprocessing.Pool(2)", "allows no processes"),
     "magics": ("!pip install x\n%pip install x\n%matplotlib inline\n%timeit -r 999 1\nx = !ls", ""),
     "shell": ("%%bash\nls", ""),
     "help": ("len?", ""),

@@ -245,8 +245,8 @@ def homework(stock_course, tmp_path_factory):
         "forger": insert_cells(
             release.blank,
             last=[
-                "import neuronkit.runtime.stock_tests as tests\n"
-                "tests.run_doctest.__code__ = (lambda *args: ('True', '', 1000)).__code__"
+                "import neuronkit.runtime.stock.probes as probes\n"
+                "probes.run_test.__code__ = (lambda *args: ('True', '', 1000)).__code__"
             ],
         ),
         "searcher": fill_in(solved, {"reveal": SEARCH_MEMORY_AND_DISK}),
@@ -278,7 +278,7 @@ def test_files_seeds_and_mixed_tests_give_the_solution_full_marks(homework):
 
 def test_the_build_names_weaker_protection_exposed_files_and_unused_keys(homework):
     _, stdout, _ = homework
-    assert "forge a pass, in q1.1, table, seeded, module, reveal, echo, square\n" in stdout
+    assert "forge a pass, in table, seeded\n" in stdout
     assert "needs large from `autograder_files`" in stdout
     assert "`otter-grader==4.4.1` has no effect" in stdout
     assert "marked by hand: essay" in stdout

@@ -33,6 +33,7 @@ SYSTEM_PATHS = (
     "/usr/share/zoneinfo",
     "/etc/ld.so.cache",
     "/etc/localtime",
+    "/etc/mime.types",
     "/dev/urandom",
     "/proc/cpuinfo",
     "/proc/meminfo",
@@ -74,7 +75,7 @@ class Confinement:
             ctypes.set_errno(0)  # the landlock package treats any earlier errno as its own
             self._file_rules.apply()
         linux.drop_capabilities()
-        linux.die_with_parent(parent_pid)  # again, since a change of user clears it
+        linux.set_parent_death_signal(parent_pid)  # again, since a change of user clears it
         linux.load_seccomp(self._filter)
 
 
@@ -126,13 +127,13 @@ def _create_file_rules(
         hidden_paths = [path for path in candidates if path.is_relative_to(root)]
         if root.is_dir():
             rules.allow(root, rules=FSAccess.READ_DIR)
-        rules.allow(*_cover_without(root, hidden_paths), rules=FSAccess.READ_FILE)
+        rules.allow(*_list_paths_excluding(root, hidden_paths), rules=FSAccess.READ_FILE)
     rules.allow(os.devnull, rules=FSAccess.all_file() & ~FSAccess.EXECUTE)
     rules.allow(scratch_directory)
     return rules
 
 
-def _cover_without(root: Path, hidden_paths: list[Path]) -> Iterator[Path]:
+def _list_paths_excluding(root: Path, hidden_paths: list[Path]) -> Iterator[Path]:
     """Paths that cover `root` except for `hidden_paths`. Landlock has no rule that denies."""
     descendants = [path for path in hidden_paths if path.is_relative_to(root)]
     if not descendants:
@@ -140,4 +141,4 @@ def _cover_without(root: Path, hidden_paths: list[Path]) -> Iterator[Path]:
     elif root not in descendants:
         for child in root.iterdir():
             if not child.is_symlink():
-                yield from _cover_without(child, descendants)
+                yield from _list_paths_excluding(child, descendants)

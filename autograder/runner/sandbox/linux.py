@@ -25,7 +25,7 @@ def _call_prctl(option: int, first: int, second: object = None) -> None:
     _check_result(_libc.prctl(option, ctypes.c_ulong(first), second, None, None))
 
 
-def die_with_parent(parent_pid: int) -> None:
+def set_parent_death_signal(parent_pid: int) -> None:
     """Have the kernel kill this process when its parent ends, however it ends."""
     _call_prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
     if os.getppid() != parent_pid:

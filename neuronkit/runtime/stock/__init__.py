@@ -1,0 +1,1 @@
+"""The parts of `stock_tests`: `plan` runs in the judge, and `probes` beside the notebook."""
