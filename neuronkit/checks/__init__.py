@@ -8,10 +8,21 @@ from neuronkit.checks.choices import (
     read_choice,
     read_choices,
 )
-from neuronkit.checks.comparison import ATOL, RTOL, close, compare, compare_numbers, is_match
+from neuronkit.checks.comparison import (
+    ATOL,
+    RTOL,
+    close,
+    compare,
+    compare_numbers,
+    find_first_true,
+    find_match,
+    is_match,
+)
 from neuronkit.checks.examples import MODIFIED_INPUT_HINT, Example, explain_with_examples
 from neuronkit.checks.expectations import AnyOf, Expected, Raises, Satisfies
 from neuronkit.checks.formatting import format_value, quote_inputs
+from neuronkit.checks.formulas import compare_formula, parse_formula, verify_chain
+from neuronkit.checks.inequalities import Inequality, parse_inequality
 from neuronkit.checks.instances import Function, Instance
 from neuronkit.checks.library_use import ByHand, by_hand
 from neuronkit.checks.parsing import (
@@ -19,10 +30,12 @@ from neuronkit.checks.parsing import (
     field,
     numbers,
     parse_count,
+    parse_finite,
     parse_number,
     parse_numbers,
     read,
     read_count,
+    read_finite,
     read_number,
     read_numbers,
     text,
@@ -66,6 +79,7 @@ __all__ = [
     "Example",
     "Expected",
     "Function",
+    "Inequality",
     "Instance",
     "Namespace",
     "Own",
@@ -80,6 +94,7 @@ __all__ = [
     "choice",
     "close",
     "compare",
+    "compare_formula",
     "compare_numbers",
     "create_options",
     "describe_difference",
@@ -89,6 +104,8 @@ __all__ = [
     "explain_exception",
     "explain_with_examples",
     "field",
+    "find_first_true",
+    "find_match",
     "flag_submission",
     "format_value",
     "is_confined",
@@ -98,6 +115,9 @@ __all__ = [
     "once",
     "parse_choices",
     "parse_count",
+    "parse_finite",
+    "parse_formula",
+    "parse_inequality",
     "parse_number",
     "parse_numbers",
     "quote_inputs",
@@ -105,6 +125,7 @@ __all__ = [
     "read_choice",
     "read_choices",
     "read_count",
+    "read_finite",
     "read_number",
     "read_numbers",
     "report_all_failures",
@@ -112,4 +133,5 @@ __all__ = [
     "stub",
     "suppress_recording",
     "text",
+    "verify_chain",
 ]

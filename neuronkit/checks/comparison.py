@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -77,6 +77,28 @@ def compare_numbers(
 def is_match(actual: Any, expected: Any, rtol: float = RTOL, atol: float = ATOL) -> bool:
     """Whether `compare` would pass."""
     return Comparison(rtol, atol).is_match(serialize_value(actual), normalize_expected(expected))
+
+
+def find_match(
+    actual: Any, candidates: Mapping[str, Any], rtol: float = RTOL, atol: float = ATOL
+) -> str:
+    """The first key whose expected value matches `actual`, or whose predicate holds for it."""
+    comparison = Comparison(rtol, atol)
+    for key, item in candidates.items():
+        if comparison.is_match(actual, normalize_candidate(item)):
+            return key
+    return ""
+
+
+def normalize_candidate(item: Any) -> Any:
+    return (
+        Satisfies(lambda value: bool(item(value))) if callable(item) else normalize_expected(item)
+    )
+
+
+def find_first_true(conditions: Mapping[str, Any]) -> str:
+    """The first key whose condition is true, or ""."""
+    return next((key for key, condition in conditions.items() if condition), "")
 
 
 @dataclass(frozen=True)

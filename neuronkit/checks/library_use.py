@@ -24,7 +24,11 @@ HINT = "This was to be written by hand, without the calls that the question bans
 
 
 def by_hand(
-    env: Env, name: str, banned: Collection[str] = (), helpers: Collection[str] = ()
+    env: Env,
+    name: str,
+    banned: Collection[str] = (),
+    helpers: Collection[str] = (),
+    mistake: str = "",
 ) -> None:
     """Fail unless the function `name` works without `LIBRARIES` and the dotted names in `banned`.
 
@@ -58,7 +62,7 @@ def by_hand(
             violations = [item for names in observed for item in _find_violations(names, banned)]
     if violations:
         message = f"`{name}` is to be written by hand, but it uses `{violations[0][:80]}`."
-        raise Wrong(message, hint=HINT)
+        raise Wrong(message, mistake=mistake, hint=HINT)
 
 
 @dataclass(frozen=True)
@@ -68,12 +72,13 @@ class ByHand(Check):
     name: str
     banned: Collection[str] = ()
     helpers: Collection[str] = ()
+    mistake: str = ""
 
     def create_request(self) -> None:
         return None
 
     def verify_reply(self, env: Env, exchange: Exchange | None) -> None:
-        by_hand(env, self.name, self.banned, self.helpers)
+        by_hand(env, self.name, self.banned, self.helpers, self.mistake)
 
 
 def _find_violations(names: Any, banned: Collection[str]) -> list[str]:

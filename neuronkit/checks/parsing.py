@@ -181,6 +181,24 @@ def parse_count(value: Any, label: str, minimum: int = 0) -> int:
     return round(number)
 
 
+def parse_finite(value: Any, label: str, shape: tuple[int, ...] | None = None) -> np.ndarray:
+    """Like `parse_numbers`, but infinities fail, and a vector may be a row or a column."""
+    if shape == ():
+        return np.array(parse_number(value, label))
+    array = parse_numbers(value, label)
+    if not np.isfinite(array).all():
+        raise Wrong(
+            f"{label} should be finite numbers, but it is {format_value(array)}.",
+            hint=f"{label} holds `inf`. Look for a division by 0.",
+        )
+    is_vector = array.ndim == 2 and 1 in array.shape and (shape is None or len(shape) == 1)
+    return parse_numbers(array.ravel() if is_vector else array, label, shape)
+
+
+def read_finite(env: Env, name: str, shape: tuple[int, ...] | None = None) -> np.ndarray:
+    return parse_finite(read(env, name), f"`{name}`", shape)
+
+
 def read_numbers(env: Env, name: str, shape: tuple[int, ...] | None = None) -> np.ndarray:
     return parse_numbers(read(env, name), f"`{name}`", shape)
 

@@ -9,14 +9,15 @@ import numpy as np
 
 from neuronkit import probes
 from neuronkit.checks.choices import Options, choice, map_spellings, parse_choices
-from neuronkit.checks.comparison import ATOL, RTOL, Comparison
-from neuronkit.checks.expectations import Expected, normalize_expected
+from neuronkit.checks.comparison import ATOL, RTOL, Comparison, find_match, normalize_candidate
+from neuronkit.checks.expectations import normalize_expected, strip_options
 from neuronkit.checks.formatting import format_value
-from neuronkit.checks.parsing import parse_number, parse_numbers
+from neuronkit.checks.parsing import parse_finite, parse_number, parse_numbers
 from neuronkit.runtime.compiled_tests import Check, Exchange, run_checks
 from neuronkit.runtime.rpc import Env, Request, Wrong, accept_reply
 
 FORM_ONLY: Any = object()
+NEAR_MISS_FACTOR = 5  # an error of up to this many tolerances is attributed to rounding
 Hint = str | Callable[[Any], str]
 
 
@@ -35,8 +36,9 @@ class _VariableCheck(Check):
 class Variable(_VariableCheck):
     """The variable `name` is `equals`. Without `equals`, it is anything that `parse` accepts.
 
-    `mistakes` maps the names of catalogued mistakes to the values that they lead to. `hint`, or
-    `hint(actual)`, replaces the general hint. `parse(value, label)` converts the variable.
+    `mistakes` and `hints` map catalogued mistakes and hints to the wrong values, or predicates,
+    that select them. Otherwise `hint`, `hint(actual)` or `advice` replaces the general hint.
+    `parse(value, label)` converts the variable. `follow_through(env)` is a second accepted value.
     """
 
     name: str
@@ -44,16 +46,24 @@ class Variable(_VariableCheck):
     _: KW_ONLY
     mistakes: Mapping[str, Any] | None = None
     hint: Hint = ""
+    hints: Mapping[str, Any] | None = None
+    advice: str = ""
     parse: Callable[[Any, str], Any] | None = None
+    shape: tuple[int, ...] | None = None
+    follow_through: Callable[[Env], Any] | None = None
     rtol: float = RTOL
     atol: float = ATOL
 
     def __post_init__(self) -> None:
         self._expected = None if self.equals is FORM_ONLY else normalize_expected(self.equals)
-        self._mistakes = {
-            name: normalize_expected(value) for name, value in (self.mistakes or {}).items()
-        }
+        self._mistakes, self._hints = (
+            {key: normalize_candidate(item) for key, item in (candidates or {}).items()}
+            for candidates in (self.mistakes, self.hints)
+        )
+        if self.advice and getattr(strip_options(self._expected), "shape", None) != ():
+            raise TypeError(f"`advice` needs one number as `equals`. Give `{self.name}` a `hint`.")
 
+    @np.errstate(all="ignore")
     def verify_reply(self, env: Env, exchange: Exchange | None) -> None:
         assert exchange
         label = f"`{self.name}`"
@@ -64,18 +74,41 @@ class Variable(_VariableCheck):
         try:
             comparison.verify(actual, self._expected, label)
         except Wrong as wrong:
-            mistakes = self._mistakes
-            names = [name for name in mistakes if comparison.is_match(actual, mistakes[name])]
-            wrong.mistake = names[0] if names else wrong.mistake
-            wrong.hint = self._format_hint(actual) or wrong.hint
+            if self._is_follow_through(env, actual, comparison):
+                return
+            mistake, hint = (
+                find_match(actual, candidates, self.rtol, self.atol)
+                for candidates in (self._mistakes, self._hints)
+            )
+            wrong.mistake = mistake or wrong.mistake
+            wrong.hint = hint or self._format_hint(actual) or self._advise(actual) or wrong.hint
             raise
+
+    def _is_follow_through(self, env: Env, actual: Any, comparison: Comparison) -> bool:
+        try:
+            value = self.follow_through(env) if self.follow_through else None
+        except Wrong as wrong:
+            if wrong.kind == "not_run":
+                raise
+            return False
+        return value is not None and comparison.is_match(actual, normalize_expected(value))
+
+    def _advise(self, actual: Any) -> str:
+        if not self.advice:
+            return ""
+        expected = strip_options(self._expected)
+        if abs(actual - expected) <= NEAR_MISS_FACTOR * (self.atol + self.rtol * abs(expected)):
+            return f"This is close, but outside the tolerance. {self.advice}"
+        return f"This is too {'high' if actual > expected else 'low'}. {self.advice}"
 
     def _parse_value(self, value: Any, label: str) -> Any:
         if self.parse:
             return self.parse(value, label)
+        if self.shape is not None:
+            return parse_finite(value, label, self.shape)
         if self.equals is FORM_ONLY:
             return parse_number(value, label)
-        expected = self._expected.value if isinstance(self._expected, Expected) else self._expected
+        expected = strip_options(self._expected)
         if not isinstance(expected, np.ndarray) or np.isnan(expected).any():
             return value
         array = parse_numbers(value, label, expected.shape)

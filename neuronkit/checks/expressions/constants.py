@@ -3,7 +3,7 @@
 import math
 import re
 
-from neuronkit.checks.expressions.errors import ExpressionError
+from neuronkit.checks.expressions.errors import UNEQUAL_CHAIN_HINT, ExpressionError
 from neuronkit.checks.expressions.notation import normalize_notation
 from neuronkit.checks.expressions.parser import MAX_DEPTH
 from neuronkit.checks.expressions.relations import parse_normalized_chain
@@ -89,8 +89,7 @@ def _evaluate_scalar(text: str) -> float:
         if not math.isclose(other, value, rel_tol=CHAIN_RTOL, abs_tol=_get_rounding(chain[-1])):
             raise ExpressionError(
                 f"The sides of an = sign differ: one is {other:.6g} and the last is {value:.6g}.",
-                "The expressions that you joined with = are not equal. Correct the working, or "
-                "keep the result only.",
+                UNEQUAL_CHAIN_HINT,
             )
     return value
 

@@ -5,6 +5,11 @@ from contextlib import contextmanager
 
 from neuronkit.runtime.rpc import Wrong
 
+UNEQUAL_CHAIN_HINT = (
+    "The expressions that you joined with = are not equal. Correct the working, or keep the result "
+    "only."
+)
+
 
 class ExpressionError(ValueError):
     """`problem` may quote the student's text. `hint` is fixed, so a hidden case may show it."""
