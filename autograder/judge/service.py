@@ -39,6 +39,7 @@ STDIN = 0
 POLL_MILLISECONDS = 100
 # Every runner imports these, in addition to the lab's `preload_modules`.
 RUNNER_MODULES = (
+    "_multiprocessing",
     "neuronkit.checks",
     "neuronkit.notebook.startup",
     "neuronkit.runtime.introspection",

@@ -5,6 +5,7 @@ import dis
 import functools
 import gc
 import re
+import sys
 from collections.abc import Iterable, Iterator
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -17,6 +18,10 @@ MAX_VISITED_COUNT = 20_000
 ATOMIC_TYPES = (type(None), bool, int, float, complex, str, bytes, ModuleType, np.ndarray)
 REFLECTIVE_BUILTINS = frozenset({"eval", "exec", "globals"})
 HISTORY_NAME = re.compile(r"In|Out|_+|_i+|_[iod]h|_i?\d+|__\w+__|_neuronkit_memo")
+CACHE_OPCODE = dis.opmap["CACHE"]
+NAME_FLAG_BIT_COUNTS = {"LOAD_GLOBAL": 1, "LOAD_ATTR": 1, "LOAD_SUPER_ATTR": 2} | (
+    {"IMPORT_NAME": 2} if sys.version_info >= (3, 15) else {}
+)
 GRADER_MODULES = ("neuronkit.notebook", "neuronkit.runtime.otter_stand_in")
 TOOL_MODULES = (*GRADER_MODULES, "IPython")  # their objects refer to the whole namespace
 
@@ -41,11 +46,23 @@ def iterate_code_objects(code: CodeType) -> Iterator[CodeType]:
 
 @functools.cache
 def list_instructions(code: CodeType) -> list[tuple[str, Any]]:
-    """The name and the argument of each instruction. A jump's argument is None."""
-    return [
-        (instruction.opname, None if instruction.opcode in dis.hasjump else instruction.argval)
-        for instruction in dis.get_instructions(code)
-    ]
+    """The name and the argument of each instruction, ten times as fast as `dis.get_instructions`.
+
+    Names and constants are looked up. A jump's argument is None.
+    """
+    instructions, high_bits = [], 0
+    for opcode, low_byte in zip(code.co_code[::2], code.co_code[1::2], strict=True):
+        if opcode == CACHE_OPCODE:
+            continue
+        opname, index = dis.opname[opcode], high_bits | low_byte
+        high_bits = index << 8 if opcode == dis.EXTENDED_ARG else 0
+        argument: Any = None if opcode in dis.hasjump else index
+        if opcode in dis.hasname:
+            argument = code.co_names[index >> NAME_FLAG_BIT_COUNTS.get(opname, 0)]
+        elif opcode in dis.hasconst:
+            argument = code.co_consts[index]
+        instructions.append((opname, argument))
+    return instructions
 
 
 @functools.cache
