@@ -5,16 +5,19 @@ from collections.abc import Sequence
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
 
-PACKAGES = ("jupytext", "otter")
+PACKAGES = ("jupytext", "nbformat", "otter")
 LAZY_MODULES = frozenset(
     {
         "IPython.core.getipython",
         "IPython.display",
         "dill",
+        "doctest",
         "frontmatter",
         "ipylab",
         "ipywidgets",
-        "jupyter_client.kernelspec",
+        "jsonschema",
+        "jsonschema.exceptions",
+        "jupytext.kernels",
         "nbconvert.exporters",
         "nbconvert.preprocessors",
         "nbformat",

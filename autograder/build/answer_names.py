@@ -3,16 +3,16 @@
 from contextlib import suppress
 from pathlib import Path
 
-from msgspec import Struct
+import msgspec
 
 from autograder.build.master import Master, find_answer_names, read_master
 from autograder.course.installation import compute_package_digest
 from autograder.course.paths import Course
 from autograder.errors import UserError
-from autograder.storage import compute_digest, read_cached_json
+from autograder.storage import compute_digest, read_cached_json, write_if_changed
 
 
-class AnswerNames(Struct, frozen=True):
+class AnswerNames(msgspec.Struct, frozen=True):
     digest: str  # of the master, and of the release that parsed it
     names: list[str]
 
@@ -31,4 +31,5 @@ def index_answer_names(course: Course, master: Master, cache_path: Path) -> dict
                 index[lab] = cached[lab]
             else:
                 index[lab] = AnswerNames(digest, find_answer_names(*read_master(path).questions))
+    write_if_changed(cache_path, msgspec.json.encode(index))
     return index

@@ -33,15 +33,15 @@ def compute_files_digest(files: Files) -> str:
     )
 
 
-def write_zip(path: Path, files: Files) -> None:
+def write_zip(path: Path, files: Files, *, compresses: bool = True) -> None:
     """The same `files` always give the same bytes."""
     with zipfile.ZipFile(path, "w") as archive:
         for name, source in sorted(files.items()):
             info = zipfile.ZipInfo(name)
             info.create_system = 3
             info.external_attr = (0o100755 if name in EXECUTABLE_NAMES else 0o100644) << 16
-            is_compressed = name.endswith(COMPRESSED_SUFFIXES)
-            compression = zipfile.ZIP_STORED if is_compressed else zipfile.ZIP_DEFLATED
+            is_stored = not compresses or name.endswith(COMPRESSED_SUFFIXES)
+            compression = zipfile.ZIP_STORED if is_stored else zipfile.ZIP_DEFLATED
             archive.writestr(info, read_content(source), compression)
 
 

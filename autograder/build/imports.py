@@ -10,7 +10,7 @@ from contextlib import suppress
 from importlib.machinery import PathFinder
 from pathlib import PurePosixPath
 
-from autograder.course.samples import MAGIC
+from autograder.course.magics import mask_magics
 
 STAR_IMPORT = re.compile(r"import[\s\\]*\*")
 
@@ -54,12 +54,9 @@ def find_imports(source: str, package: str = "") -> tuple[str, ...]:
 
 def _generate_imports(source: str, package: str) -> Iterator[str]:
     try:
-        pending: list[ast.AST] = [ast.parse(source)]
+        pending: list[ast.AST] = [ast.parse(mask_magics(source))]
     except SyntaxError:
-        try:
-            pending = [ast.parse(MAGIC.sub(r"\1pass", source))]
-        except SyntaxError:
-            return  # verification reports the error with its line
+        return  # verification reports the error with its line
     while pending:
         match node := pending.pop():
             case ast.If(test=ast.Name("TYPE_CHECKING")):
@@ -78,10 +75,9 @@ def _generate_imports(source: str, package: str) -> Iterator[str]:
 
 def find_global_names(source: str) -> list[str]:
     """The names that `source` binds at its top level. Empty if it has a syntax error."""
-    for code in (source, MAGIC.sub(r"\1pass", source)):
-        with suppress(SyntaxError):
-            symbols = symtable.symtable(code, "<source>", "exec").get_symbols()
-            return [s.get_name() for s in symbols if s.is_assigned() or s.is_imported()]
+    with suppress(SyntaxError):
+        symbols = symtable.symtable(mask_magics(source), "<source>", "exec").get_symbols()
+        return [s.get_name() for s in symbols if s.is_assigned() or s.is_imported()]
     return []
 
 

@@ -4,13 +4,16 @@ import ast
 import math
 import re
 from collections.abc import Iterator
+from pathlib import Path
 
 from autograder.build.cases import MESSAGE_KEYS, is_function_test
 from autograder.build.files import Files, read_content
 from autograder.build.leak_lint import find_marker_leaks
 from autograder.build.master import Master, MasterQuestion, MasterTest
 from autograder.build.otter_config import find_unknown_keys, read_otter_config
-from autograder.errors import UserError
+from autograder.catalogue import Answer
+from autograder.course.samples import format_catalogue_error
+from autograder.errors import UserError, format_suggestion
 
 QUESTION_KEYS = ("name", "points", "check_cell", "all_or_nothing", "manual", "export")
 TEST_KEYS = ("points", "hidden", *MESSAGE_KEYS)
@@ -22,8 +25,6 @@ QUESTION_NAME = re.compile(r"[A-Za-z0-9][\w.-]*", re.ASCII)
 def lint_master(master: Master) -> Iterator[str]:
     """Errors, which stop the build."""
     keys = read_otter_config(master).keys
-    if not master.questions:
-        yield f"{master.path.name}: there is no question"
     seen_names: set[str] = set()
     for question in master.questions:
         names = {question.name.casefold(), question.manual_name.casefold()}
@@ -45,6 +46,33 @@ def find_merge_conflicts(files: Files) -> Iterator[str]:
                 f"{name}:{line}: a merge conflict is unresolved. Keep the right lines, and delete "
                 "the others and the markers"
             )
+
+
+def find_syntax_errors(files: Files) -> Iterator[str]:
+    """In the course's own modules among `files`, which are by path in the course."""
+    for name, source in files.items():
+        if name.endswith(".py") and "/" in name and isinstance(source, Path):
+            try:
+                ast.parse(source.read_bytes(), name)
+            except SyntaxError as error:
+                yield f"{name}:{error.lineno or 1}: SyntaxError: {error.msg}"
+
+
+def lint_catalogue(master: Master, answers: list[Answer], slow: list[str]) -> Iterator[str]:
+    """Errors in the catalogue `answers`, and in course.toml's list of `slow` questions."""
+    lab, names = master.path.stem, [q.name for q in master.questions if q.tests and q.solutions]
+    for answer in answers:
+        if answer.question not in names:
+            advice = format_suggestion(answer.question, names) or " Delete it."
+            text = f"is for `{answer.question}`, which is not a question with tests.{advice}"
+            yield format_catalogue_error(lab, answer, text)
+        if not (answer.right or answer.hint):
+            yield format_catalogue_error(lab, answer, "needs its hint as a docstring")
+    for name in sorted({*slow} - {*names}):
+        yield (
+            f"course.toml lists `{name}` as slow, which is not a question with tests in "
+            f"{master.path.name}.{format_suggestion(name, names)}"
+        )
 
 
 def find_lint_warnings(master: Master) -> Iterator[str]:

@@ -13,6 +13,7 @@ from autograder.course.seed import load_seed
 from autograder.course.sources import (
     HANDOUT_DOCUMENT_PATHS,
     HANDOUT_REQUIREMENTS_PATH,
+    KIT_PATH,
     REFERENCE_INIT_PATH,
     list_kit_files,
     list_lab_files,
@@ -42,10 +43,10 @@ def collect_source_files(course: Course, lab: str) -> dict[str, bytes | Path]:
     files: dict[str, bytes | Path] = {
         master_path.name: master_path,
         **{name: read_shared_file(course, name) for name in shared_paths},
-        **add_prefix("neuronkit", list_kit_files(course, lab)),
+        **add_prefix(KIT_PATH, list_kit_files(course, lab)),
     }
     for kind in ("data", "mistakes", "reference"):
-        files |= add_prefix(kind, list_lab_files(course, lab, kind))
+        files |= add_prefix(f"solutions/{kind}", list_lab_files(course, lab, kind))
     return files
 
 

@@ -2,6 +2,7 @@
 
 import ast
 import re
+import zipfile
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -11,8 +12,11 @@ import yaml
 from otter.assign.blocks import extract_all_fenced_otter_cells
 from otter.assign.utils import is_ignore_cell
 
-from autograder.build.imports import MAGIC, find_global_names, find_imports
-from autograder.errors import UserError
+from autograder.build.imports import find_global_names, find_imports
+from autograder.build.source_formats import describe_missing_questions
+from autograder.course.magics import mask_magics
+from autograder.course.paths import ARCHIVE_ADVICE
+from autograder.errors import UserError, format_suggestion
 
 BOUNDARY = re.compile(r"#\s+(BEGIN|END)\s+(QUESTION|PROMPT|SOLUTION|TESTS)\b", re.IGNORECASE)
 POSSIBLE_BOUNDARY = re.compile(r"\s*#\s*(BEG|END|ASSIGNMENT)", re.IGNORECASE)
@@ -61,11 +65,7 @@ class MasterCell:
     def parse_python(self) -> ast.Module:
         """IPython's magics and shell escapes are parsed as `pass`."""
         try:
-            return ast.parse(self.source)
-        except SyntaxError:
-            pass
-        try:
-            return ast.parse(MAGIC.sub(r"\1pass", self.source))
+            return ast.parse(mask_magics(self.source))
         except SyntaxError as error:
             message = self.format_error(f"SyntaxError: {error.msg}", error.lineno or 1)
             raise UserError(message) from None
@@ -88,9 +88,7 @@ class MasterTest:
 
     @property
     def is_stock(self) -> bool:
-        """False for a neuronkit test: one that imports `neuronkit` or `reference`."""
-        packages = {name.partition(".")[0] for name in find_imports(self.cell.source)}
-        return not packages & {"neuronkit", "reference"}
+        return is_stock_test(self.cell.source)
 
 
 @dataclass
@@ -143,8 +141,28 @@ class Master:
         """Whether it has no neuronkit test, so that it is held only to `otter assign`'s rules."""
         return all(test.is_stock for question in self.questions for test in question.tests)
 
+    def get_question(self, name: str) -> MasterQuestion:
+        """Raises UserError if there is none of that name."""
+        questions = {question.name: question for question in self.questions}
+        if name not in questions:
+            raise UserError(
+                f"Unknown question {name!r}.{format_suggestion(name, questions)} "
+                f"{self.path.stem} has {', '.join(questions)}."
+            )
+        return questions[name]
+
+
+def is_stock_test(source: str) -> bool:
+    """False for a neuronkit test: one that imports `neuronkit` or `reference`."""
+    return not {name.partition(".")[0] for name in find_imports(source)} & {
+        "neuronkit",
+        "reference",
+    }
+
 
 def read_master(path: Path) -> Master:
+    if zipfile.is_zipfile(path):
+        raise UserError(f"{path.name} is a zip archive. {ARCHIVE_ADVICE}")
     try:
         text = path.read_text(encoding="utf-8-sig")
         notebook = jupytext.reads(text, path.suffix[1:])
@@ -165,7 +183,9 @@ def read_master(path: Path) -> Master:
         cells.append(MasterCell(node, path, number, first_line))
     config_cells = [cell for cell in cells if _is_config_cell(cell)]
     cells = [cell for cell in cells if not _is_config_cell(cell)]
-    return Master(path, cells, _group_questions(cells), config_cells)
+    if not (questions := _group_questions(cells)):
+        raise UserError(f"{path.name}: {describe_missing_questions(notebook)}.")
+    return Master(path, cells, questions, config_cells)
 
 
 def _is_config_cell(cell: MasterCell) -> bool:

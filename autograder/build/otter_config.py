@@ -1,6 +1,8 @@
 """A master's `# ASSIGNMENT CONFIG`. Each key is honoured, or reported as having no effect."""
 
 import difflib
+import posixpath
+import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +10,7 @@ from typing import Annotated, Any
 
 import msgspec
 from msgspec import Meta, Struct
+from nbformat import NotebookNode
 from otter.assign.assignment import Assignment
 from otter.run import AutograderConfig
 from packaging.requirements import InvalidRequirement, Requirement
@@ -24,6 +27,7 @@ KEY_GROUPS = {
     "seed": Assignment.SeedValue,
     "tests": Assignment.TestsValue,
 }
+RESERVED_PREFIXES = ("secret_seed.", "release.", "neuronkit", "upgrade-")
 # What replaces some of the keys that have no effect.
 REPLACEMENTS = {
     "check_all_cell": "the hand-in cell runs every public test",
@@ -109,14 +113,25 @@ def read_otter_config(master: Master) -> OtterConfig:
     for cell in master.config_cells:
         table = cell.parse_yaml(cell.source)
         if name := table.get("config_file"):
-            text = _resolve_path(master, "config_file", str(name)).read_text(encoding="utf-8-sig")
-            values |= _flatten(cell, cell.parse_yaml(text))
+            path = _resolve_setting_path(master, "config_file", str(name))
+            node = NotebookNode(source=path.read_text(encoding="utf-8-sig"))
+            file_cell = MasterCell(node, path, number=1, first_line=1)
+            values |= _flatten(file_cell, file_cell.parse_yaml(file_cell.source))
         values |= _flatten(cell, table)
     try:
         keys = msgspec.convert(values, Honoured)
     except msgspec.ValidationError as error:
-        raise UserError(f"{master.path.name}: {str(error).replace('`$.', '`')}") from None
-    requirement_paths = [keys.requirements] if isinstance(keys.requirements, str) else []
+        message = str(error).replace("`$.", "`")
+        key = re.findall(r"[a-z_]+", message)[-1]
+        raise UserError(_format_config_error(master, f"{key}:", message)) from None
+    setting_paths = [
+        _resolve_setting_path(master, key, entry).relative_to(master.path.parent, walk_up=True)
+        for key, entry in {
+            "config_file": keys.config_file,
+            "requirements": keys.requirements,
+        }.items()
+        if entry and isinstance(entry, str)
+    ]
     requirements = _read_requirements(master, keys.requirements)
     warnings = list(_describe_unused_keys(values))
     if pinned := [text for text in requirements if _is_otter(text)]:
@@ -131,8 +146,7 @@ def read_otter_config(master: Master) -> OtterConfig:
         },
         student_files=_list_entries(master, "student_files", keys.student_files),
         input_paths=[
-            *filter(None, [keys.config_file]),
-            *requirement_paths,
+            *(path.as_posix() for path in setting_paths),
             *keys.files,
             *keys.autograder_files,
             *keys.student_files,
@@ -176,7 +190,7 @@ def _describe_unused_keys(values: dict[str, Any]) -> Iterator[str]:
 
 def _read_requirements(master: Master, value: str | list[str]) -> list[str]:
     if isinstance(value, str):
-        path = _resolve_path(master, "requirements", value)
+        path = _resolve_setting_path(master, "requirements", value)
         content = path.read_bytes()
         # PowerShell's `pip freeze > requirements.txt` writes UTF-16.
         encoding = "utf-16" if content.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
@@ -186,10 +200,11 @@ def _read_requirements(master: Master, value: str | list[str]) -> list[str]:
         try:
             Requirement(line)
         except InvalidRequirement:
-            raise UserError(
-                f"{master.path.name}: `{line}` in `requirements` is not a requirement such as "
-                "`pandas>=2` or `name @ URL`. pip's options are not supported there."
-            ) from None
+            message = (
+                f"`{line}` in `requirements` is not a requirement such as `pandas>=2` or "
+                "`name @ URL`. pip's options are not supported there."
+            )
+            raise UserError(_format_config_error(master, "requirements:", message)) from None
     return [str(Requirement(line)) for line in lines]
 
 
@@ -209,17 +224,40 @@ def _list_entries(master: Master, key: str, entries: list[str]) -> dict[str, Pat
 
 
 def _resolve_path(master: Master, key: str, entry: str) -> Path:
-    path, relative = master.path.parent / entry, Path(entry)
-    prefix = f"{master.path.name}: `{key}` lists {entry}"
+    """For a file or directory that is copied under its relative path."""
+    relative, directory = Path(entry), master.path.parent
     if relative.is_absolute() or ".." in relative.parts or not relative.parts:
-        raise UserError(f"{prefix}, but it must be a path inside {master.path.parent.name}/.")
+        cause = f"but it must be a path inside {directory.name}/. Move it there."
+        raise UserError(_format_config_error(master, entry, f"`{key}` lists {entry}, {cause}"))
+    return _check_path(master, key, entry, directory / entry)
+
+
+def _resolve_setting_path(master: Master, key: str, entry: str) -> Path:
+    """For a file that only the build reads. `..` stops at the course's root.
+
+    In an otter course, masters lie deeper than in `assignments/`, and share a file at its root.
+    """
+    directory = master.path.parent
+    course_path = posixpath.normpath(posixpath.join("/", directory.name, entry)).lstrip("/")
+    return _check_path(master, key, entry, directory.parent / course_path)
+
+
+def _check_path(master: Master, key: str, entry: str, path: Path) -> Path:
+    first_part = path.relative_to(master.path.parent, walk_up=True).parts[:1]
     if not path.exists():
-        raise UserError(f"{prefix}, but {path} does not exist.")
-    if path == master.path or relative.parts[0].startswith(
-        ("secret_seed.", "release.", "neuronkit")
-    ):
-        raise UserError(f"{prefix}, which is reserved or holds the course's secrets.")
-    return path
+        cause = f"but {path} does not exist. Copy it there, or correct the path."
+    elif path == master.path or "".join(first_part).startswith(RESERVED_PREFIXES):
+        cause = "which is reserved or holds the course's secrets."
+    else:
+        return path
+    raise UserError(_format_config_error(master, entry, f"`{key}` lists {entry}, {cause}"))
+
+
+def _format_config_error(master: Master, text: str, message: str) -> str:
+    """`message`, with the position of `text` in the master's config."""
+    cells = master.config_cells
+    cell = next((cell for cell in cells if text in cell.source), cells[0])
+    return cell.format_error(message, cell.find_line(text))
 
 
 def _drop_empty(table: dict[str, Any]) -> dict[str, Any]:

@@ -42,7 +42,7 @@ def build_labs(
 def _build(backend: Backend, lab: str, dist: Path, data_source: Path | None) -> BuildOutcome:
     messages: list[str] = []
     try:
-        summary = build_lab(backend.course, lab, dist, data_source, backend, messages.append)
+        summary = build_lab(backend, lab, dist, data_source, messages.append)
     except UserError as error:
         return BuildOutcome(lab, messages, error=str(error))
     return BuildOutcome(lab, messages, summary)

@@ -18,9 +18,11 @@ lazy from autograder.build.manifest import (
 )
 lazy from autograder.build.mutation.survivors import find_surviving_mutants
 lazy from autograder.build.parallel import build_labs
-lazy from autograder.build.release import build_lab
+lazy from autograder.build.release import build_lab, check_question
 lazy from autograder.course.marker import check_format
+lazy from autograder.course.paths import Course
 lazy from autograder.course.seed import load_seed
+lazy from autograder.course.watching import watch_labs
 
 
 @click.command("build")
@@ -37,22 +39,54 @@ lazy from autograder.course.seed import load_seed
     is_flag=True,
     help="Also list changes to the right answers that behave differently and earn full marks.",
 )
+@click.option(
+    "--question",
+    metavar="NAME",
+    help="Check only this question and its catalogue entries, and write no build.",
+)
+@click.option("--watch", is_flag=True, help="Run again whenever a file of the lab is saved.")
 @base_image_option
 def run_build(
     labs: tuple[str, ...],
     out: Path | None,
     data_source: Path | None,
     mutate: bool,
+    question: str | None,
+    watch: bool,
     base_image: str | None,
 ) -> None:
     """Make and check student.zip and gradescope.zip, for every lab or the named ones."""
+    if (question is not None or watch) and len(labs) != 1:
+        raise UserError("--question and --watch need one LAB, as in `build lab1_neuron --watch`.")
     backend = _use_for_own_notebooks(create_backend(labs, base_image=base_image))
     course = backend.course
     labs = tuple(dict.fromkeys(labs or course.settings.labs))
+    dist = course.resolve_default(out, "dist")
+    if not watch:
+        sys.exit(0 if _run_once(backend, labs, dist, data_source, question, mutate) else 1)
+    for _ in watch_labs(course, labs):
+        try:
+            backend = replace(backend, course=Course.find())
+            backend.course.check_lab(labs[0])
+            _run_once(backend, labs, dist, data_source, question, mutate)
+        except (UserError, OSError) as error:  # an editor may remove a file while it saves it
+            print_message(f"Error: {error}")
+        print_message(f"Waiting for a change to {labs[0]}. Press Ctrl-C to stop.")
+
+
+def _run_once(
+    backend: Backend,
+    labs: tuple[str, ...],
+    dist: Path,
+    data_source: Path | None,
+    question: str | None,
+    mutate: bool,
+) -> bool:
+    """Returns False if a mutant survives."""
+    course = backend.course
     labs_with_data = [lab for lab in labs if course.find_data_script(lab)]
     if data_source and not labs_with_data:
         raise UserError(f"--photos has no use in {', '.join(labs)}.")
-    dist = course.resolve_default(out, "dist")
     check_format(course.root)
     load_seed(course, dist)  # creates a first seed before parallel builds race to do so
     data_sources = {
@@ -61,13 +95,16 @@ def run_build(
         else None
         for lab in labs
     }
-    if len(labs) == 1:
+    if question is not None:
+        _check_question(backend, labs[0], question, dist, data_sources[labs[0]])
+    elif len(labs) == 1:
         _build_one(backend, labs[0], dist, data_sources[labs[0]])
     else:
         _build_many(backend, data_sources, dist)
-    survivor_counts = [_report_mutants(backend, lab, dist) for lab in labs if mutate]
-    if any(survivor_counts):
-        sys.exit(1)
+    survivor_counts = [
+        _report_mutants(backend, lab, dist, data_sources[lab], question) for lab in labs if mutate
+    ]
+    return not any(survivor_counts)
 
 
 def build_if_stale(backend: Backend, lab: str, dist: Path) -> None:
@@ -82,8 +119,16 @@ def _use_for_own_notebooks(backend: Backend) -> Backend:
 
 def _build_one(backend: Backend, lab: str, dist: Path, data_source: Path | None) -> None:
     with get_console().status(f"Building and checking {lab}"):
-        summary = build_lab(backend.course, lab, dist, data_source, backend, print_message)
+        summary = build_lab(backend, lab, dist, data_source, print_message)
     _print_summary(lab, summary, dist)
+
+
+def _check_question(
+    backend: Backend, lab: str, question: str, dist: Path, data_source: Path | None
+) -> None:
+    with get_console().status(f"Checking {question}"):
+        summary = check_question(backend, lab, question, dist, data_source, print_message)
+    print_message(f"{lab}, {question}: {summary}. {dist / lab} is unchanged.")
 
 
 def _build_many(backend: Backend, data_sources: dict[str, Path | None], dist: Path) -> None:
@@ -106,10 +151,12 @@ def _print_summary(lab: str, summary: str, dist: Path) -> None:
     print_message(f"  for Gradescope  {dist / lab / BUNDLE_NAME}")
 
 
-def _report_mutants(backend: Backend, lab: str, dist: Path) -> int:
+def _report_mutants(
+    backend: Backend, lab: str, dist: Path, data_source: Path | None, question: str | None
+) -> int:
     """Returns the number of surviving mutants."""
     with get_console().status(f"Grading mutants of {lab}"):
-        report = find_surviving_mutants(backend, lab, dist / lab)
+        report = find_surviving_mutants(backend, lab, dist, data_source, question)
     print_message(f"{lab}: {report.format_summary()}")
     return len(report.survivors)
 

@@ -9,7 +9,8 @@ from autograder.cli.options import DIRECTORY
 from autograder.errors import UserError
 lazy from autograder.course.init import create_course
 lazy from autograder.course.marker import JOURNAL_PATH, get_installed_release
-lazy from autograder.course.paths import CONFIG_PATH, SEED_PATH, find_course_root
+lazy from autograder.course.new_lab import create_lab
+lazy from autograder.course.paths import CONFIG_PATH, SEED_PATH, Course, find_course_root
 lazy from autograder.course.upgrade.journal import apply_journal, read_journal_report, write_journal
 lazy from autograder.course.upgrade.plan import Report, plan_upgrade
 
@@ -22,6 +23,18 @@ def run_init(directory: Path) -> None:
     click.echo(
         f"The course is in {directory}. Run `neuronlab build` there.\n"
         f"Keep it private: it holds the solutions, the hidden tests and {SEED_PATH}."
+    )
+
+
+@click.command("new")
+@click.argument("lab")
+def run_new(lab: str) -> None:
+    """Add a small lab with a coded, a typed and a written question, to edit."""
+    course = Course.find()
+    paths = create_lab(course, lab)
+    click.echo(
+        f"{course.format_location()}\nWrote {' and '.join(paths)}.\n"
+        f"Edit them while `neuronlab build {lab} --watch` runs."
     )
 
 
@@ -79,4 +92,4 @@ def _print_report(report: Report, *, lists_every_file: bool) -> None:
     click.echo(f"Files: {', '.join(counts)}.")
 
 
-COMMANDS = (run_init, run_upgrade)
+COMMANDS = (run_init, run_new, run_upgrade)

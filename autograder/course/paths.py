@@ -1,13 +1,12 @@
 """A course directory: how it is found, and where its files are."""
 
-import difflib
 from dataclasses import dataclass
 from pathlib import Path
 
 import click
 
 from autograder.course.config import CourseSettings, read_settings
-from autograder.errors import UserError
+from autograder.errors import UserError, format_suggestion
 
 PACKAGE_DIRECTORY = Path(__file__).resolve().parents[1]
 COURSE_DIRECTORIES = ("assignments", "solutions", "student_template")
@@ -16,6 +15,10 @@ SEED_PATH = Path("assignments/secret_seed.txt")
 SEED_DIGEST_NAME = "secret_seed.sha256"
 MASTER_SUFFIXES = (".md", ".ipynb", ".py")
 IGNORED_NAMES = ("__pycache__", ".ipynb_checkpoints", ".DS_Store", SEED_PATH.name, SEED_DIGEST_NAME)
+ARCHIVE_ADVICE = (
+    "An autograder.zip holds otter's generated tests but no master, so it cannot be built. Copy "
+    "the notebook that `otter assign` was run on into assignments/."
+)
 
 
 @dataclass(frozen=True)
@@ -33,8 +36,11 @@ class Course:
 
     def check_lab(self, lab: str) -> None:
         if lab not in self.settings.labs:
-            matches = difflib.get_close_matches(lab, self.settings.labs, n=1, cutoff=0.4)
-            suggestion = f" Did you mean {matches[0]}?" if matches else ""
+            if lab.endswith(".zip"):
+                raise UserError(f"{lab} is not the name of a lab. {ARCHIVE_ADVICE}")
+            if lab in self.list_master_names():
+                raise UserError(f"{lab} is not listed. Add the line [labs.{lab}] to {CONFIG_PATH}.")
+            suggestion = format_suggestion(lab, self.settings.labs)
             raise UserError(
                 f"No lab {lab!r}.{suggestion} The labs: {', '.join(self.settings.labs)}."
             )
@@ -54,10 +60,22 @@ class Course:
         for suffix in MASTER_SUFFIXES:
             if (path := self.root / "assignments" / f"{lab}{suffix}").is_file():
                 return path
+        directory = self.root / "assignments"
+        if nested := [path for path in directory.glob(f"*/{lab}.*") if path.suffix == ".ipynb"]:
+            advice = f"Move {nested[0].relative_to(self.root)} and its files up into assignments/."
+        elif [*directory.glob(f"{lab}*.zip"), *directory.glob("*autograder*.zip")]:
+            advice = ARCHIVE_ADVICE
+        else:
+            advice = f"Create one with `neuronlab new {lab}`, or delete the table [labs.{lab}]."
         raise UserError(
             f"{CONFIG_PATH} lists {lab}, but neither assignments/{lab}.md nor "
-            f"assignments/{lab}.ipynb exists."
+            f"assignments/{lab}.ipynb exists. {advice}"
         )
+
+    def list_master_names(self) -> set[str]:
+        """Includes those that course.toml does not list."""
+        paths = (self.root / "assignments").iterdir()
+        return {path.stem for path in paths if path.suffix in MASTER_SUFFIXES}
 
     def find_data_script(self, lab: str) -> Path | None:
         directory = self.root / "solutions/data"
@@ -89,9 +107,9 @@ def get_packaged_course_root() -> Path:
 
 def list_files(directory: Path, skip: tuple[str, ...] = ()) -> dict[str, Path]:
     """The files under `directory` by relative path, except `IGNORED_NAMES` and `skip`."""
-    return {
-        relative.as_posix(): path
-        for path in sorted(directory.rglob("*"))
-        if not {*(relative := path.relative_to(directory)).parts} & {*IGNORED_NAMES, *skip}
-        and path.is_file()
-    }
+    ignored_names, paths = {*IGNORED_NAMES, *skip}, []
+    for parent, directory_names, file_names in directory.walk():
+        directory_names[:] = set(directory_names) - ignored_names
+        paths += (parent / name for name in file_names if name not in ignored_names)
+    prefix_length = len(directory.parts)
+    return {"/".join(p.parts[prefix_length:]): p for p in sorted(paths) if p.is_file()}

@@ -4,6 +4,7 @@ import json
 import random
 import re
 import runpy
+import traceback
 import zipfile
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -16,21 +17,34 @@ from autograder.errors import UserError
 Notebook = dict[str, Any]
 ANSWERS_KEY = "answers"  # in the metadata of a question's last answer cell
 EXAMPLE_ID = '"example-id"'
-MAGIC = re.compile(r"^(\s*)[%!].*", re.MULTILINE)  # IPython's magics and shell escapes
+CATALOGUE_PATH = "solutions/mistakes/{}.py"
+ENTRY_NAME = re.compile(r"^def (\w+)", re.MULTILINE)
 LABEL = "*A generated sample submission. No student wrote it.*"
 
 
 def load_catalogue(course_root: Path, lab: str) -> list[Answer]:
-    path = course_root / "solutions/mistakes" / f"{lab}.py"
-    if not path.is_file():
+    """Raises UserError if the file raises an exception, or defines two entries of one name."""
+    name = CATALOGUE_PATH.format(lab)
+    if not (path := course_root / name).is_file():
         return []
     try:
         names = runpy.run_path(str(path))
     except Exception as error:
-        raise UserError(
-            f"solutions/mistakes/{path.name}: {type(error).__name__}: {error}"
-        ) from None
-    return [value for value in names.values() if isinstance(value, Answer)]
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [frame.lineno for frame in frames if frame.filename == str(path)]
+        line = lines[-1] if lines else getattr(error, "lineno", 1)
+        raise UserError(f"{name}:{line}: {type(error).__name__}: {error}") from None
+    answers = [value for value in names.values() if isinstance(value, Answer)]
+    entry_names = ENTRY_NAME.findall(path.read_text(encoding="utf-8-sig"))
+    for answer in answers:
+        if entry_names.count(answer.name) > 1:
+            text = "is defined twice, so the first is lost. Rename one"
+            raise UserError(format_catalogue_error(lab, answer, text))
+    return answers
+
+
+def format_catalogue_error(lab: str, answer: Answer, text: str) -> str:
+    return f"{CATALOGUE_PATH.format(lab)}:{answer.line}: `{answer.name}` {text}"
 
 
 def encode_notebook(notebook: Notebook) -> bytes:

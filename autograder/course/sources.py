@@ -8,7 +8,6 @@ from autograder.course.installation import read_core_files
 from autograder.course.marker import BASE_PATH, MARKER_PATH, normalize_text, read_base_files
 from autograder.course.paths import (
     COURSE_DIRECTORIES,
-    MASTER_SUFFIXES,
     Course,
     get_packaged_course_root,
     list_files,
@@ -39,6 +38,15 @@ def list_lab_files(course: Course, lab: str, kind: str) -> dict[str, Path]:
         for name, path in list_files(course.root / "solutions" / kind).items()
         if find_owning_lab(name, labs) == lab
         and (name.endswith(".py") or name.startswith(f"{lab}/"))
+    }
+
+
+def list_reference_files(course: Course, lab: str, seed: str) -> dict[str, bytes | Path]:
+    """The package `reference` of `lab`."""
+    return {
+        "__init__.py": read_shared_file(course, REFERENCE_INIT_PATH),
+        "seed.txt": seed.encode(),
+        **list_lab_files(course, lab, "reference"),
     }
 
 
@@ -79,7 +87,4 @@ def exclude_generated(files: dict[str, bytes]) -> dict[str, bytes]:
 
 
 def _list_lab_names(course: Course) -> set[str]:
-    """Includes labs that have a master but are left out of course.toml."""
-    paths = (course.root / "assignments").iterdir()
-    masters = {path.stem for path in paths if path.suffix in MASTER_SUFFIXES}
-    return {*course.settings.labs, *masters}
+    return {*course.settings.labs, *course.list_master_names()}

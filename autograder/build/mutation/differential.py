@@ -1,7 +1,8 @@
 """Compare mutants with their originals, on perturbations of the inputs that the tests use.
 
-This runs as a subprocess in an unpacked bundle's `files` directory, with that directory on its
-PYTHONPATH. It executes the instructor's own code only, without confinement.
+This runs as a subprocess in the notebook's working directory, with the lab's packages on its
+PYTHONPATH and the directory of tests as its argument. It executes the instructor's own code only,
+without confinement.
 """
 
 import copy
@@ -18,6 +19,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from autograder.course.magics import mask_magics
 from neuronkit.checks import format_value
 from neuronkit.runtime.otter_tests import Question
 from neuronkit.runtime.rpc import Namespace, Reply, Request, handle_request
@@ -43,14 +45,14 @@ def find_differences(batch: ComparisonBatch) -> Iterator[str]:
     """For each comparison, an input on which the mutant differs from both right answers, or ""."""
     namespace: Namespace = {"__name__": "__main__"}
     for source in batch.solved_cells:
-        with suppress(SyntaxError):  # a cell with an IPython magic
-            exec(source, namespace)
+        with suppress(Exception):  # a stock master's cell may fail, and a cell magic does
+            exec(mask_magics(source), namespace)
     solved = dict(namespace)
 
     @functools.cache
     def get_requests(question: str) -> list[Request]:
         _load_answer(namespace, solved, "")
-        return _generate_requests(Question(Path("../tests", f"{question}.py")), namespace)
+        return _generate_requests(Question(Path(sys.argv[1], f"{question}.py")), namespace)
 
     @functools.lru_cache(maxsize=3)  # consecutive mutants share their original and the solution
     def collect_replies(question: str, code: str) -> list[Reply]:

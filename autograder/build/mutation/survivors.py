@@ -1,14 +1,11 @@
-"""Grade the mutants of a built lab's right answers, and report those that earn full marks."""
+"""Grade the mutants of a lab's right answers, and report those that earn full marks."""
 
 import ast
-import json
 import os
 import re
 import runpy
-import shutil
 import subprocess
 import sys
-import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -16,24 +13,20 @@ from pathlib import Path
 
 import msgspec
 
+from autograder.backends.process import SERVICE_ENVIRONMENT
 from autograder.backends.selection import Backend
-from autograder.build.manifest import BUNDLE_NAME, SOLVED_NAME
+from autograder.build.bundle import EMPTY_CATALOGUE
+from autograder.build.files import write_files
 from autograder.build.mutation.differential import Comparison, ComparisonBatch
 from autograder.build.mutation.operators import generate_mutants
+from autograder.build.staging import StagedLab, stage_lab
+from autograder.build.verdicts import SOLVED
 from autograder.catalogue import Answer
-from autograder.course.samples import (
-    ANSWERS_KEY,
-    Notebook,
-    encode_notebook,
-    get_code_sources,
-    insert_answers,
-    load_catalogue,
-)
+from autograder.course.magics import mask_magics
+from autograder.course.samples import ANSWERS_KEY, CATALOGUE_PATH, Notebook, get_code_sources
 from autograder.errors import UserError
-from autograder.intake.parsing import read_notebook
-from autograder.judge.bundle import Bundle
-from autograder.models import Job, LabInfo, Submission
-from neuronkit.notebook.figure_proxy import GRADING_FLAG
+from autograder.judge.bundle import WORKDIR_PREFIX
+from autograder.models import LabInfo
 
 MAX_EVIDENCE_LENGTH = 400
 
@@ -56,37 +49,45 @@ class MutationReport:
         return "\n".join(lines)
 
 
-def find_surviving_mutants(backend: Backend, lab: str, release: Path) -> MutationReport:
-    """Mutate the worked solutions and alternatives of `lab`, as built in `release`."""
-    bundle = Bundle(release / BUNDLE_NAME)
-    solved = json.loads((release / SOLVED_NAME).read_bytes())
-    course = backend.course
-    alternatives = [answer for answer in load_catalogue(course.root, lab) if answer.right]
-    mutants = [
-        (original, replace(original, name=f"{original.name}: {mutant.change}", code=mutant.code))
-        for original in [*_list_worked_solutions(solved, bundle.lab), *alternatives]
-        if original.question not in course.settings.labs[lab].slow
-        and bundle.lab.points[original.question]
-        for mutant in generate_mutants(original.code)
-    ]
-    jobs = (_create_job(str(index), solved, mutant) for index, (_, mutant) in enumerate(mutants))
-    indexes = sorted(
-        int(key)
-        for key, result in backend.grade(bundle, jobs, [release])
-        # A mutant that raises while it loads leaves the worked solution in place.
-        if result.status == "graded"
-        and not result.problems
-        and result.score >= result.questions[0].max_score
-    )
-    undetected = [mutants[index] for index in indexes]
-    comparisons = [Comparison(old.question, old.code, new.code) for old, new in undetected]
-    differences = _run_comparisons(release, ComparisonBatch(get_code_sources(solved), comparisons))
+def find_surviving_mutants(
+    backend: Backend, lab: str, dist: Path, data_source: Path | None, question: str | None
+) -> MutationReport:
+    """Mutate the worked solutions and alternatives of `lab`, or of its `question` alone."""
+    with stage_lab(backend, lab, dist, data_source, warn=lambda _: None) as staged:
+        verification, info = staged.verification, staged.contents.info
+        solved = verification.assigned.solved
+        alternatives = [answer for answer in verification.answers if answer.right]
+        mutants = [
+            (answer, replace(answer, name=f"{answer.name}: {mutant.change}", code=mutant.code))
+            for answer in [*_list_worked_solutions(solved, info), *alternatives]
+            if question in (None, answer.question)
+            and answer.question in info.case_points.keys() - verification.slow
+            and info.points[answer.question]
+            for mutant in generate_mutants(answer.code)
+        ]
+        trials = (
+            verification.create_answer_trial(replace(mutant, name=str(index)), [mutant.question])
+            for index, (_, mutant) in enumerate(mutants)
+        )
+        solved_job = verification.create_solved_trial([]).create_job()
+        results = staged.grade(EMPTY_CATALOGUE, [solved_job, *(t.create_job() for t in trials)])
+        undetected = [
+            pair
+            for index, pair in enumerate(mutants)
+            # A mutant that raises while it loads leaves the worked solution in place.
+            if (result := results[str(index)]).status == "graded"
+            and len(result.problems) <= len(results[SOLVED].problems)
+            and result.questions[0].score >= result.questions[0].max_score
+        ]
+        comparisons = [Comparison(old.question, old.code, new.code) for old, new in undetected]
+        cells = [f"{info.cell_prelude}\n{source}" for source in get_code_sources(solved)]
+        differences = _run_comparisons(staged, ComparisonBatch(cells, comparisons))
     different = [
         (f"{mutant.question}/{mutant.name}", evidence[:MAX_EVIDENCE_LENGTH])
         for (_, mutant), evidence in zip(undetected, differences, strict=True)
         if evidence
     ]
-    patterns = _read_accepted_patterns(course.root, lab)
+    patterns = _read_accepted_patterns(backend.course.root, lab)
     survivors = [item for item in different if not any(p.fullmatch(item[0]) for p in patterns)]
     return MutationReport(
         mutant_count=len(mutants),
@@ -102,8 +103,8 @@ def _list_worked_solutions(solved: Notebook, lab: LabInfo) -> Iterator[Answer]:
     for cell in solved["cells"]:
         if cell["cell_type"] != "code":
             continue
-        with suppress(SyntaxError):  # a cell with an IPython magic
-            pending.append(ast.parse("".join(cell["source"])))
+        with suppress(SyntaxError):  # a cell magic
+            pending.append(ast.parse(mask_magics("".join(cell["source"]))))
         if question := cell["metadata"].get(ANSWERS_KEY):
             names = set(lab.question_answers.get(question, []))
             trees = [tree for tree in pending if names & set(_list_defined_names(tree))]
@@ -120,26 +121,21 @@ def _list_defined_names(tree: ast.Module) -> Iterator[str]:
             yield from (node.id for node in targets if isinstance(node, ast.Name))
 
 
-def _create_job(key: str, solved: Notebook, mutant: Answer) -> Job:
-    code_only = solved | {"cells": [c for c in solved["cells"] if c["cell_type"] == "code"]}
-    document = read_notebook("mutant.ipynb", encode_notebook(insert_answers(code_only, [mutant])))
-    return Job(
-        key, Submission(document.name, document.cells), only=[mutant.question], versions="first"
+def _run_comparisons(staged: StagedLab, batch: ComparisonBatch) -> list[str]:
+    """In the layout of a bundle, with the notebook's files in the working directory."""
+    root = staged.directory / "mutation"
+    write_files(staged.contents.collect_files(EMPTY_CATALOGUE), root)
+    (working_directory := root / WORKDIR_PREFIX).mkdir(exist_ok=True)
+    write_files(staged.verification.student_files, working_directory)
+    import_path = os.pathsep.join(map(str, [root / "files", working_directory]))
+    process = subprocess.run(
+        [sys.executable, "-m", "autograder.build.mutation.differential", root / "tests"],
+        input=msgspec.json.encode(batch),
+        cwd=working_directory,
+        env=os.environ | SERVICE_ENVIRONMENT | {"PYTHONPATH": import_path},
+        capture_output=True,
+        check=False,
     )
-
-
-def _run_comparisons(release: Path, batch: ComparisonBatch) -> list[str]:
-    with tempfile.TemporaryDirectory(prefix="neuronlab-mutants-") as directory:
-        shutil.unpack_archive(release / BUNDLE_NAME, directory)
-        files = Path(directory, "files")
-        process = subprocess.run(
-            [sys.executable, "-m", "autograder.build.mutation.differential"],
-            input=msgspec.json.encode(batch),
-            cwd=files,
-            env=os.environ | {"PYTHONPATH": str(files), GRADING_FLAG: "1", "OMP_NUM_THREADS": "1"},
-            capture_output=True,
-            check=False,
-        )
     if process.returncode:
         raise UserError(
             f"Comparing mutants failed:\n{process.stderr[-2000:].decode(errors='replace')}"
@@ -149,6 +145,6 @@ def _run_comparisons(release: Path, batch: ComparisonBatch) -> list[str]:
 
 def _read_accepted_patterns(course_root: Path, lab: str) -> list[re.Pattern[str]]:
     """The keys of the catalogue's `ACCEPTED_MUTANTS`: ids, in which `...` matches any text."""
-    path = course_root / "solutions/mistakes" / f"{lab}.py"
+    path = course_root / CATALOGUE_PATH.format(lab)
     accepted = runpy.run_path(str(path)).get("ACCEPTED_MUTANTS", {}) if path.is_file() else {}
     return [re.compile(".*".join(map(re.escape, key.split("...")))) for key in accepted]

@@ -8,7 +8,8 @@ import symtable
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from autograder.course.samples import MAGIC, encode_notebook, get_code_sources
+from autograder.course.magics import mask_magics
+from autograder.course.samples import encode_notebook, get_code_sources
 from autograder.course.upgrade.definitions import DefinitionIndex, QualifiedName, find_bound_names
 from autograder.course.upgrade.merge import is_valid_python
 from autograder.course.upgrade.renames import generate_new_names
@@ -36,7 +37,9 @@ class Repair:
 
     def apply(self, text: str, previous_path: str, previous_text: str) -> str:
         """`text` is the file after the merge, and `previous_text` the instructor's before it."""
-        for source in filter(None, map(_mask_magics, _list_sources(previous_path, previous_text))):
+        for source in filter(
+            None, map(_extract_python, _list_sources(previous_path, previous_text))
+        ):
             tree = ast.parse(source)
             self._origins |= list_imported_names(tree, previous_path)
             if module := get_module_name(previous_path):
@@ -52,9 +55,9 @@ class Repair:
         return encode_notebook(notebook).decode() if self.updates else text
 
     def _repair_source(self, source: str) -> str:
-        self._report_attributes(ast.parse(_mask_magics(source)))
+        self._report_attributes(ast.parse(_extract_python(source)))
         for generate_edits in (self._rewrite_imports, self._import_undefined_names):
-            source = _apply_edits(source, generate_edits(_mask_magics(source)))
+            source = _apply_edits(source, generate_edits(_extract_python(source)))
         return source
 
     def _report_attributes(self, tree: ast.Module) -> None:
@@ -129,10 +132,9 @@ class Repair:
         self.problems.append(f"your lines use `{dotted_name}`, which {cause}")
 
 
-def _mask_magics(source: str) -> str:
-    """`source` with `pass` for each IPython magic. Empty if it has a syntax error."""
-    candidates = (source, MAGIC.sub(r"\1pass", source))
-    return next(filter(is_valid_python, candidates), "")
+def _extract_python(source: str) -> str:
+    """`source` without its magics. Empty if it has a syntax error."""
+    return code if is_valid_python(code := mask_magics(source)) else ""
 
 
 def _list_sources(path: str, text: str) -> list[str]:

@@ -1,0 +1,165 @@
+"""Reuse the results of a build's own notebooks, for each question whose inputs are unchanged.
+
+No student's score comes from here.
+"""
+
+import ast
+import functools
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+
+from autograder.build.cases import CaseSource
+from autograder.build.imports import find_global_names
+from autograder.build.master import Master
+from autograder.catalogue import Answer
+from autograder.course.magics import mask_magics
+from autograder.course.samples import Notebook, get_code_sources, insert_answers
+from autograder.intake.parsing import read_notebook
+from autograder.models import Job, LabInfo, Result, Submission
+from autograder.storage import compute_digest, read_cached_json, write_atomically
+
+Catalogue = dict[str, Any]  # the content of a bundle's mistakes.json
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One notebook that a build grades."""
+
+    name: str
+    notebook: Notebook
+    questions: list[str]
+    files: dict[str, bytes]  # handed in with the notebook
+    answer: Answer | None = None  # a catalogue entry, which is inserted into `notebook`
+    record: bool = False
+    versions: Literal["needed", "first"] = "first"  # see Job
+
+    def create_job(self, questions: list[str] | None = None) -> Job:
+        notebook = insert_answers(self.notebook, [self.answer]) if self.answer else self.notebook
+        cells = read_notebook("sample.ipynb", msgspec.json.encode(notebook)).cells
+        submission = Submission("sample.ipynb", cells, files=self.files)
+        only = self.questions if questions is None else questions
+        return Job(self.name, submission, only=only, versions=self.versions, record=self.record)
+
+
+class ResultCache:
+    def __init__(
+        self,
+        path: Path,
+        shared_key: str,
+        master: Master,
+        cases: Mapping[str, list[CaseSource]],
+        info: LabInfo,
+        slow: list[str],
+    ) -> None:
+        """`shared_key` covers all inputs other than the notebook and the tests."""
+        self._path, self._shared_key, self._info, self._slow = path, shared_key, info, slow
+        self._case_digests = {q: compute_digest([msgspec.json.encode(cases[q])]) for q in cases}
+        self._tests = {q.name: [test.cell.source for test in q.tests] for q in master.questions}
+        code_cells = [c for c in master.cells if c.node.cell_type == "code" and c.block != "TESTS"]
+        self._cells = [cell.source for cell in code_cells]
+        self._supplied_cells = {cell.source for cell in code_cells if cell.block != "SOLUTION"}
+        self._results = read_cached_json(path, dict[str, Result]) or {}  # each has one question
+        self._keys: dict[str, set[str]] = {}  # by the name of each trial of this build
+        self.graded_count = 0
+        self.partly_reused_names: set[str] = set()
+
+    def grade(
+        self,
+        grade_jobs: Callable[[Catalogue, list[Job]], dict[str, Result]],
+        catalogue: Catalogue,
+        trials: list[Trial],
+    ) -> dict[str, Result]:
+        """By name, each trial's result. Only the questions without a stored one are graded."""
+        keys = {
+            t.name: {q: self._compute_key(t, q, catalogue) for q in t.questions} for t in trials
+        }
+        jobs = []
+        for trial in trials:
+            self._keys.setdefault(trial.name, set()).update(keys[trial.name].values())
+            missing = [q for q, key in keys[trial.name].items() if key not in self._results]
+            if missing or not trial.questions:
+                jobs.append(trial.create_job(missing))
+            if {*trial.questions} - {*missing, *self._slow}:
+                self.partly_reused_names.add(trial.name)
+        self.graded_count += len(jobs)
+        results = grade_jobs(catalogue, jobs) if jobs else {}
+        for name, question_keys in keys.items():
+            if name in results and results[name].status != "graded":
+                continue
+            for question in results[name].questions if name in results else []:
+                part = msgspec.structs.replace(results[name], questions=[question])
+                self._results[question_keys[question.name]] = part
+            parts = [self._results[key] for key in question_keys.values()]
+            questions = [part.questions[0] for part in parts]
+            results[name] = msgspec.structs.replace(
+                results.get(name) or parts[0], questions=questions
+            )
+        return results
+
+    def discard(self, trial_names: Iterable[str]) -> None:
+        for name in trial_names:
+            self.partly_reused_names.discard(name)
+            for key in self._keys.pop(name, ()):
+                self._results.pop(key, None)
+
+    def save(self, *, keeps_unused: bool) -> None:
+        keys = self._results.keys() if keeps_unused else set().union(*self._keys.values())
+        write_atomically(self._path, msgspec.json.encode({k: self._results[k] for k in keys}))
+
+    def _compute_key(self, trial: Trial, question: str, catalogue: Catalogue) -> str:
+        """Covers what the result of `question` in `trial` depends on.
+
+        A catalogue entry's result depends on the question's tests, the supplied cells, and the
+        solutions whose names those tests or the entry reach. Other trials, and labs with stock
+        tests, which may share state, depend on the whole notebook and on every test.
+        """
+        answer, inputs = trial.answer, [self._shared_key, question, str(trial.record)]
+        inputs.append(str(question in self._info.all_or_nothing))
+        inputs += [str(bool(points)) for points in self._info.case_points[question].values()]
+        if answer:
+            inputs += [answer.name, answer.question, answer.code]
+        if answer and answer.question == question:
+            inputs.append(repr(catalogue["recorded"].get(question)))
+        if answer and not self._info.stock_questions:
+            names = {*self._info.question_answers[question], *_find_used_names(answer.code)}
+            names.update(*map(_find_used_names, self._tests[question]))
+            inputs += [*self._tests[question], self._compute_cells_digest(frozenset(names))]
+        else:
+            tested = [question] if question in self._slow else trial.questions
+            inputs += [
+                *(self._case_digests[name] for name in tested),
+                *get_code_sources(trial.notebook),
+            ]
+        return compute_digest([msgspec.msgpack.encode([inputs, trial.files])])
+
+    def _compute_cells_digest(self, names: frozenset[str]) -> str:
+        """Of the supplied cells, and of the cells that define `names` or what those use."""
+        reached_cells: set[str] = set()
+        while new_cells := {c for c in self._cells if names & _find_bound_names(c)} - reached_cells:
+            reached_cells |= new_cells
+            names = names.union(*map(_find_used_names, new_cells))
+        relevant_cells = reached_cells | self._supplied_cells
+        return compute_digest(["\0".join(cell for cell in self._cells if cell in relevant_cells)])
+
+
+@functools.cache
+def _find_bound_names(source: str) -> frozenset[str]:
+    return frozenset(find_global_names(source))
+
+
+@functools.cache
+def _find_used_names(source: str) -> frozenset[str]:
+    """Includes strings, by which tests name answers."""
+    names = set()
+    with suppress(SyntaxError):
+        for node in ast.walk(ast.parse(mask_magics(source))):
+            if isinstance(node, ast.Name):
+                names.add(node.id)
+            elif isinstance(node, ast.Constant) and isinstance(node.value, str):
+                names.add(node.value)
+    return frozenset(names)

@@ -1,0 +1,169 @@
+"""Assemble a lab in a temporary directory, where it can be graded before it is released."""
+
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from autograder.backends.selection import Backend
+from autograder.build.answer_names import index_answer_names
+from autograder.build.bundle import EMPTY_CATALOGUE, BundleContents
+from autograder.build.calibration import calibrate
+from autograder.build.data import prepare_data
+from autograder.build.files import Files, add_prefix, read_content, read_python_sources, write_zip
+from autograder.build.imports import find_exporting_modules
+from autograder.build.lab_info import create_lab_info
+from autograder.build.lint import (
+    find_lint_warnings,
+    find_merge_conflicts,
+    find_syntax_errors,
+    lint_catalogue,
+    lint_master,
+)
+from autograder.build.manifest import (
+    BUNDLE_NAME,
+    SOLVED_NAME,
+    Manifest,
+    collect_source_files,
+    compute_inputs_digest,
+)
+from autograder.build.master import find_answer_names, read_master
+from autograder.build.otter_assign import run_otter_assign
+from autograder.build.otter_config import read_otter_config
+from autograder.build.points import resolve_points
+from autograder.build.result_cache import Catalogue, ResultCache
+from autograder.build.verdicts import SOLVED
+from autograder.build.verification import Verification, VerificationOutcome
+from autograder.course.installation import compute_package_digest
+from autograder.course.marker import check_format
+from autograder.course.samples import encode_notebook, load_catalogue
+from autograder.course.seed import load_seed
+from autograder.course.sources import list_kit_files, list_reference_files
+from autograder.errors import UserError
+from autograder.judge.bundle import Bundle
+from autograder.models import Job, Result
+
+MAX_ERRORS_SHOWN = 20
+CACHE_DIRECTORY_NAME = ".cache"  # in `dist`. Unlike `dist/LAB`, a failed build writes to it
+Warn = Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class StagedLab:
+    contents: BundleContents
+    verification: Verification
+    reference: dict[str, bytes]
+    manifest: Manifest
+    directory: Path
+    dist: Path
+    backend: Backend
+
+    def grade(self, catalogue: Catalogue, jobs: list[Job]) -> dict[str, Result]:
+        bundle = self._write_bundle(self.contents.collect_files(catalogue))
+        return dict(self.backend.grade(bundle, jobs, [self.directory, self.dist]))
+
+    def _write_bundle(self, files: Files) -> Bundle:
+        write_zip(self.directory / BUNDLE_NAME, files, compresses=False)
+        return Bundle(self.directory / BUNDLE_NAME)
+
+    def _compute_shared_key(self) -> str:
+        """Covers all that a result depends on, except the notebook and the tests."""
+        files = self.contents.collect_files(EMPTY_CATALOGUE)
+        bundle = self._write_bundle({n: files[n] for n in files if not n.startswith("tests/")})
+        return self.backend.compute_result_key(bundle) + compute_package_digest()
+
+    def verify(self, warn: Warn, question: str | None = None) -> tuple[VerificationOutcome, bool]:
+        """Returns the outcome, and whether any notebook had to be graded. Raises UserError."""
+        verification, info = self.verification, self.contents.info
+        cache = ResultCache(
+            self.dist / CACHE_DIRECTORY_NAME / f"{info.name}.results.json",
+            self._compute_shared_key(),
+            verification.master,
+            verification.assigned.cases,
+            info,
+            verification.slow,
+        )
+        outcome = verification.run(self.grade, cache, question)
+        for warning in outcome.warnings:
+            warn(warning)
+        raise_errors(info.name, (line for lines in outcome.errors.values() for line in lines))
+        return outcome, bool(cache.graded_count)
+
+
+@contextmanager
+def stage_lab(
+    backend: Backend,
+    lab: str,
+    dist: Path,
+    data_source: Path | None,
+    warn: Warn,
+    question: str | None = None,
+) -> Iterator[StagedLab]:
+    """Raises UserError for an error that needs no grading to find, or an unknown `question`."""
+    course = backend.course
+    check_format(course.root)
+    seed, settings = load_seed(course, dist), course.settings.labs[lab]
+    source_files = collect_source_files(course, lab)
+    raise_errors(lab, find_merge_conflicts(source_files))
+    raise_errors(lab, find_syntax_errors(source_files))
+    master = read_master(course.get_master_path(lab))
+    if question is not None:
+        master.get_question(question)
+    config = read_otter_config(master)
+    manifest = Manifest(
+        compute_inputs_digest(course, lab, seed, config.input_paths),
+        str(data_source.resolve()) if data_source else None,
+        config.input_paths,
+    )
+    raise_errors(lab, lint_master(master))
+    answers = load_catalogue(course.root, lab)
+    raise_errors(lab, lint_catalogue(master, answers, settings.slow))
+    for warning in [*config.warnings, *find_lint_warnings(master)]:
+        warn(warning)
+    points = resolve_points(master, settings.points, config.keys.points_possible)
+    assigned = run_otter_assign(master, config, points, course.settings.handout_url)
+    # Read once, so that a file that is saved during the build cannot be released unverified.
+    reference, kit = (
+        {name: read_content(source) for name, source in files.items()}
+        for files in (list_reference_files(course, lab, seed), list_kit_files(course, lab))
+    )
+    packages = add_prefix("neuronkit", kit) | add_prefix("reference", reference)
+    answer_index = index_answer_names(course, master, dist / CACHE_DIRECTORY_NAME / "answers.json")
+    info = create_lab_info(course, master, config, assigned, packages, answer_index, warn)
+    handout_sources = read_python_sources({**add_prefix("neuronkit", kit), **config.files})
+    verification = Verification(
+        master,
+        assigned,
+        answers,
+        settings.slow,
+        {name: path.read_bytes() for name, path in config.student_files.items()},
+        find_exporting_modules({*find_answer_names(*master.questions)}, handout_sources),
+    )
+    with tempfile.TemporaryDirectory(prefix="neuronlab-build-") as directory_name:
+        directory = Path(directory_name)
+        (directory / SOLVED_NAME).write_bytes(encode_notebook(assigned.solved))
+        data = prepare_data(course, lab, packages, directory, data_source, warn)
+        contents = BundleContents(
+            info, assigned, config, packages, data, course.settings.torch_index
+        )
+        staged = StagedLab(contents, verification, reference, manifest, directory, dist, backend)
+        if info.stock_questions or config.autograder_files:
+            grade_solution = partial(_grade_solution, staged)
+            contents = calibrate(contents, settings.fixed_limits, grade_solution, warn)
+        yield replace(staged, contents=contents)
+
+
+def _grade_solution(staged: StagedLab, contents: BundleContents) -> Result:
+    job = staged.verification.create_solved_trial(
+        [*contents.assigned.cases], record=True
+    ).create_job()
+    return replace(staged, contents=contents).grade(EMPTY_CATALOGUE, [job])[SOLVED]
+
+
+def raise_errors(lab: str, errors: Iterable[str]) -> None:
+    if lines := list(dict.fromkeys(errors)):
+        if (omitted_count := len(lines) - MAX_ERRORS_SHOWN) > 0:
+            lines[MAX_ERRORS_SHOWN:] = [f"... and {omitted_count} more"]
+        raise UserError("\n".join([f"{lab} was not built.", *lines]))
