@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
 
-PACKAGES = ("jupytext", "nbformat", "otter")
+PACKAGES = ("jupytext", "otter")
 LAZY_MODULES = frozenset(
     {
         "IPython.core.getipython",
@@ -15,8 +15,6 @@ LAZY_MODULES = frozenset(
         "frontmatter",
         "ipylab",
         "ipywidgets",
-        "jsonschema",
-        "jsonschema.exceptions",
         "jupytext.kernels",
         "nbconvert.exporters",
         "nbconvert.preprocessors",
