@@ -103,6 +103,8 @@ class Job(Struct, frozen=True):
     # shortcut. "first" is for the build's own notebooks: only to the end, without slow statements.
     versions: Literal["needed", "all", "first"] = "needed"
     record: bool = False  # fill `CaseResult.outputs` and `Result.usage`, for the build
+    # For the build: by question, the mistakes' outputs that replace those of the bundle.
+    recorded_outputs: dict[str, Any] = {}
 
 
 class CellProblem(Struct, frozen=True):

@@ -1,7 +1,7 @@
 """Send a bundle to a grading service, and stream jobs through it."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 
 import msgspec
 
@@ -55,37 +55,52 @@ class ServiceClient:
         self._process.close()
 
 
+class ServiceSession:
+    """Grades batches of jobs with one service, which starts when the first job needs it."""
+
+    def __init__(self, start_service: Callable[[], ServiceClient]) -> None:
+        self._start_service = start_service
+        self._service: ServiceClient | None = None
+
+    def grade(self, jobs: Iterable[Job]) -> Iterator[JobResult]:
+        """Yield results as they finish. If the service exits, retry its jobs once, singly."""
+        pending = iter(jobs)
+        next_job = next(pending, None)
+        running: dict[str, Job] = {}
+        while next_job or running:
+            service = self._service = self._service or self._start_service()
+            try:
+                for key in list(running):
+                    service.send(running.pop(key))
+                    try:
+                        yield service.receive()
+                    except ServiceExitedError as error:
+                        yield JobResult(key, create_grader_error(str(error)))
+                        raise
+                finished = None
+                while True:
+                    while next_job and len(running) < service.job_count:
+                        running[next_job.key] = next_job
+                        service.send(next_job)
+                        next_job = next(pending, None)
+                    if finished:  # after sending, so that no judge is idle while the caller writes
+                        yield finished
+                    if not running:
+                        break
+                    finished = service.receive()
+                    del running[finished.key]
+            except ServiceExitedError:
+                self.close()
+
+    def close(self) -> None:
+        service, self._service = self._service, None
+        if service:
+            service.close()
+
+
 def grade_jobs(
     start_service: Callable[[], ServiceClient], jobs: Iterable[Job]
 ) -> Iterator[JobResult]:
-    """Yield results as they finish. If the service exits, retry each of its jobs once, alone."""
-    pending = iter(jobs)
-    next_job = next(pending, None)
-    running: dict[str, Job] = {}
-    while next_job or running:
-        service = start_service()
-        try:
-            for key in list(running):
-                retried_job = running.pop(key)
-                service.send(retried_job)
-                try:
-                    yield service.receive()
-                except ServiceExitedError as error:
-                    yield JobResult(key, create_grader_error(str(error)))
-                    raise
-            finished = None
-            while True:
-                while next_job and len(running) < service.job_count:
-                    running[next_job.key] = next_job
-                    service.send(next_job)
-                    next_job = next(pending, None)
-                if finished:  # after sending, so that no judge is idle while the caller writes
-                    yield finished
-                if not running:
-                    break
-                finished = service.receive()
-                del running[finished.key]
-        except ServiceExitedError:
-            continue
-        finally:
-            service.close()
+    """Grade one batch, and stop the service."""
+    with closing(ServiceSession(start_service)) as session:
+        yield from session.grade(jobs)

@@ -5,11 +5,12 @@ import itertools
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from autograder.backends.client import ServiceClient, grade_jobs
+from autograder.backends.client import ServiceClient, ServiceSession, grade_jobs
 from autograder.backends.container import image
 from autograder.backends.process import ServiceProcess
 from autograder.backends.requirements import check_requirements
@@ -32,6 +33,7 @@ class Backend:
     scheduler: str | None = None
     # The build's own notebooks run unconfined where native confinement is unavailable.
     own_notebooks: bool = False
+    idle_processes: list[ServiceProcess] = field(default_factory=list)  # see `start_early`
 
     def compute_result_key(self, bundle: Bundle) -> str:
         """Results with equal keys are equal, once `rescore_result` has applied the points."""
@@ -47,25 +49,47 @@ class Backend:
         self, bundle: Bundle, jobs: Iterable[Job], secrets: list[Path]
     ) -> Iterator[tuple[str, Result]]:
         """Yield each job's key and result as it finishes. Runners cannot read `secrets`."""
-        paths = [str(path.resolve()) for path in (*self.course.list_secret_paths(), *secrets)]
+        paths = self._resolve_secrets(secrets)
         if self.scheduler:
             settings = ServiceSettings(1, self.trusted, paths)
             results = _import_dask().grade_on_cluster(self.scheduler, bundle, jobs, settings)
         else:
             pending = iter(jobs)
-            first_jobs = list(itertools.islice(pending, self.jobs or os.process_cpu_count() or 1))
+            first_jobs = list(itertools.islice(pending, self._get_job_count()))
             settings = ServiceSettings(len(first_jobs), self.trusted, paths)
             results = grade_jobs(
                 lambda: self._start_service(bundle, settings), itertools.chain(first_jobs, pending)
             )
         return ((job_result.key, job_result.result) for job_result in results)
 
+    def open_session(self, bundle: Bundle, secrets: list[Path], max_jobs: int) -> ServiceSession:
+        """For batches of jobs that depend on earlier batches' results. The caller closes it."""
+        job_count = min(max_jobs, self._get_job_count())
+        settings = ServiceSettings(job_count, self.trusted, self._resolve_secrets(secrets))
+        return ServiceSession(lambda: self._start_service(bundle, settings))
+
+    @contextmanager
+    def start_early(self) -> Iterator[Backend]:
+        """A backend whose first native service starts now, while the caller prepares a bundle."""
+        if sys.platform != "linux":
+            yield self
+            return
+        with closing(ServiceProcess()) as process:
+            yield replace(self, idle_processes=[process])
+
+    def _get_job_count(self) -> int:
+        return self.jobs or os.process_cpu_count() or 1
+
+    def _resolve_secrets(self, secrets: list[Path]) -> list[str]:
+        return [str(path.resolve()) for path in (*self.course.list_secret_paths(), *secrets)]
+
     def _start_service(self, bundle: Bundle, settings: ServiceSettings) -> ServiceClient:
         if not self.container:
             if sys.platform == "linux":  # elsewhere only a container can grade
                 check_requirements(bundle.lab)
             try:
-                return ServiceClient(bundle, settings)
+                process = self.idle_processes.pop() if self.idle_processes else None
+                return ServiceClient(bundle, settings, process)
             except ConfinementError as error:
                 if self.own_notebooks and sys.platform == "linux":
                     return ServiceClient(bundle, ServiceSettings(settings.jobs, True, []))

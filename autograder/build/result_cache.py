@@ -7,7 +7,7 @@ import ast
 import functools
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
@@ -21,9 +21,9 @@ from autograder.course.magics import mask_magics
 from autograder.course.samples import Notebook, get_code_sources, insert_answers
 from autograder.intake.parsing import read_notebook
 from autograder.models import Job, LabInfo, Result, Submission
-from autograder.storage import compute_digest, read_cached_json, write_atomically
+from autograder.storage import compute_digest, write_atomically
 
-Catalogue = dict[str, Any]  # the content of a bundle's mistakes.json
+GradeJobs = Callable[[list[Job]], dict[str, Result]]
 
 
 @dataclass(frozen=True)
@@ -37,13 +37,21 @@ class Trial:
     answer: Answer | None = None  # a catalogue entry, which is inserted into `notebook`
     record: bool = False
     versions: Literal["needed", "first"] = "first"  # see Job
+    recorded_outputs: dict[str, Any] = field(default_factory=dict)  # see Job
 
     def create_job(self, questions: list[str] | None = None) -> Job:
         notebook = insert_answers(self.notebook, [self.answer]) if self.answer else self.notebook
         cells = read_notebook("sample.ipynb", msgspec.json.encode(notebook)).cells
         submission = Submission("sample.ipynb", cells, files=self.files)
         only = self.questions if questions is None else questions
-        return Job(self.name, submission, only=only, versions=self.versions, record=self.record)
+        return Job(
+            self.name,
+            submission,
+            only=only,
+            versions=self.versions,
+            record=self.record,
+            recorded_outputs=self.recorded_outputs,
+        )
 
 
 class ResultCache:
@@ -63,21 +71,16 @@ class ResultCache:
         code_cells = [c for c in master.cells if c.node.cell_type == "code" and c.block != "TESTS"]
         self._cells = [cell.source for cell in code_cells]
         self._supplied_cells = {cell.source for cell in code_cells if cell.block != "SOLUTION"}
-        self._results = read_cached_json(path, dict[str, Result]) or {}  # each has one question
+        self._results: dict[str, Result] = {}  # each has one question
+        with suppress(FileNotFoundError, msgspec.DecodeError):  # JSON would lose an output's NaN
+            self._results = msgspec.msgpack.decode(path.read_bytes(), type=dict[str, Result])
         self._keys: dict[str, set[str]] = {}  # by the name of each trial of this build
         self.graded_count = 0
         self.partly_reused_names: set[str] = set()
 
-    def grade(
-        self,
-        grade_jobs: Callable[[Catalogue, list[Job]], dict[str, Result]],
-        catalogue: Catalogue,
-        trials: list[Trial],
-    ) -> dict[str, Result]:
+    def grade(self, grade_jobs: GradeJobs, trials: list[Trial]) -> dict[str, Result]:
         """By name, each trial's result. Only the questions without a stored one are graded."""
-        keys = {
-            t.name: {q: self._compute_key(t, q, catalogue) for q in t.questions} for t in trials
-        }
+        keys = {t.name: {q: self._compute_key(t, q) for q in t.questions} for t in trials}
         jobs = []
         for trial in trials:
             self._keys.setdefault(trial.name, set()).update(keys[trial.name].values())
@@ -87,7 +90,7 @@ class ResultCache:
             if {*trial.questions} - {*missing, *self._slow}:
                 self.partly_reused_names.add(trial.name)
         self.graded_count += len(jobs)
-        results = grade_jobs(catalogue, jobs) if jobs else {}
+        results = grade_jobs(jobs)
         for name, question_keys in keys.items():
             if name in results and results[name].status != "graded":
                 continue
@@ -109,9 +112,9 @@ class ResultCache:
 
     def save(self, *, keeps_unused: bool) -> None:
         keys = self._results.keys() if keeps_unused else set().union(*self._keys.values())
-        write_atomically(self._path, msgspec.json.encode({k: self._results[k] for k in keys}))
+        write_atomically(self._path, msgspec.msgpack.encode({k: self._results[k] for k in keys}))
 
-    def _compute_key(self, trial: Trial, question: str, catalogue: Catalogue) -> str:
+    def _compute_key(self, trial: Trial, question: str) -> str:
         """Covers what the result of `question` in `trial` depends on.
 
         A catalogue entry's result depends on the question's tests, the supplied cells, and the
@@ -123,8 +126,7 @@ class ResultCache:
         inputs += [str(bool(points)) for points in self._info.case_points[question].values()]
         if answer:
             inputs += [answer.name, answer.question, answer.code]
-        if answer and answer.question == question:
-            inputs.append(repr(catalogue["recorded"].get(question)))
+        inputs.append(repr(trial.recorded_outputs.get(question)))
         if answer and not self._info.stock_questions:
             names = {*self._info.question_answers[question], *_find_used_names(answer.code)}
             names.update(*map(_find_used_names, self._tests[question]))

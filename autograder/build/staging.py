@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -23,7 +23,6 @@ from autograder.build.lint import (
     lint_master,
 )
 from autograder.build.manifest import (
-    BUNDLE_NAME,
     SOLVED_NAME,
     Manifest,
     collect_source_files,
@@ -33,7 +32,7 @@ from autograder.build.master import find_answer_names, read_master
 from autograder.build.otter_assign import run_otter_assign
 from autograder.build.otter_config import read_otter_config
 from autograder.build.points import resolve_points
-from autograder.build.result_cache import Catalogue, ResultCache
+from autograder.build.result_cache import GradeJobs, ResultCache
 from autograder.build.verdicts import SOLVED
 from autograder.build.verification import Verification, VerificationOutcome
 from autograder.course.installation import compute_package_digest
@@ -43,7 +42,7 @@ from autograder.course.seed import load_seed
 from autograder.course.sources import list_kit_files, list_reference_files
 from autograder.errors import UserError
 from autograder.judge.bundle import Bundle
-from autograder.models import Job, Result
+from autograder.models import Result
 
 MAX_ERRORS_SHOWN = 20
 CACHE_DIRECTORY_NAME = ".cache"  # in `dist`. Unlike `dist/LAB`, a failed build writes to it
@@ -60,32 +59,38 @@ class StagedLab:
     dist: Path
     backend: Backend
 
-    def grade(self, catalogue: Catalogue, jobs: list[Job]) -> dict[str, Result]:
-        bundle = self._write_bundle(self.contents.collect_files(catalogue))
-        return dict(self.backend.grade(bundle, jobs, [self.directory, self.dist]))
+    @contextmanager
+    def start_grader(self) -> Iterator[GradeJobs]:
+        bundle = self._write_bundle("staged.zip", self.contents.collect_files(EMPTY_CATALOGUE))
+        max_jobs = len(self.verification.answers) + 2
+        session = self.backend.open_session(bundle, [self.directory, self.dist], max_jobs)
+        with closing(session):
+            yield lambda jobs: {item.key: item.result for item in session.grade(jobs)}
 
-    def _write_bundle(self, files: Files) -> Bundle:
-        write_zip(self.directory / BUNDLE_NAME, files, compresses=False)
-        return Bundle(self.directory / BUNDLE_NAME)
+    def _write_bundle(self, name: str, files: Files) -> Bundle:
+        write_zip(self.directory / name, files, compresses=False)
+        return Bundle(self.directory / name)
 
     def _compute_shared_key(self) -> str:
         """Covers all that a result depends on, except the notebook and the tests."""
         files = self.contents.collect_files(EMPTY_CATALOGUE)
-        bundle = self._write_bundle({n: files[n] for n in files if not n.startswith("tests/")})
+        shared_files = {name: files[name] for name in files if not name.startswith("tests/")}
+        bundle = self._write_bundle("shared.zip", shared_files)
         return self.backend.compute_result_key(bundle) + compute_package_digest()
 
     def verify(self, warn: Warn, question: str | None = None) -> tuple[VerificationOutcome, bool]:
         """Returns the outcome, and whether any notebook had to be graded. Raises UserError."""
         verification, info = self.verification, self.contents.info
         cache = ResultCache(
-            self.dist / CACHE_DIRECTORY_NAME / f"{info.name}.results.json",
+            self.dist / CACHE_DIRECTORY_NAME / f"{info.name}.results",
             self._compute_shared_key(),
             verification.master,
             verification.assigned.cases,
             info,
             verification.slow,
         )
-        outcome = verification.run(self.grade, cache, question)
+        with self.start_grader() as grade_jobs:
+            outcome = verification.run(grade_jobs, cache, question)
         for warning in outcome.warnings:
             warn(warning)
         raise_errors(info.name, (line for lines in outcome.errors.values() for line in lines))
@@ -159,7 +164,8 @@ def _grade_solution(staged: StagedLab, contents: BundleContents) -> Result:
     job = staged.verification.create_solved_trial(
         [*contents.assigned.cases], record=True
     ).create_job()
-    return replace(staged, contents=contents).grade(EMPTY_CATALOGUE, [job])[SOLVED]
+    with replace(staged, contents=contents).start_grader() as grade_jobs:
+        return grade_jobs([job])[SOLVED]
 
 
 def raise_errors(lab: str, errors: Iterable[str]) -> None:

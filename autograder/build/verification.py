@@ -1,18 +1,18 @@
 """Check a build with the real grader: right answers pass, and each mistake gets its own hint."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
-from autograder.build.bundle import EMPTY_CATALOGUE
 from autograder.build.master import Master
 from autograder.build.otter_assign import AssignOutput
-from autograder.build.result_cache import Catalogue, ResultCache, Trial
+from autograder.build.result_cache import GradeJobs, ResultCache, Trial
 from autograder.build.verdicts import BLANK, SOLVED, Verdicts, format_import_statement
 from autograder.catalogue import Answer
-from autograder.models import Job, Result
+from autograder.models import Result
 
-GradeJobs = Callable[[Catalogue, list[Job]], dict[str, Result]]
+Catalogue = dict[str, Any]  # the content of a bundle's mistakes.json
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class Verification:
         return outcome
 
     def _run_trials(
-        self, grade: Callable[[Catalogue, list[Trial]], dict[str, Result]], question: str | None
+        self, grade: Callable[[list[Trial]], dict[str, Result]], question: str | None
     ) -> VerificationOutcome:
         questions = list(self.assigned.cases)
         if question and not any(item.is_stock for item in self.master.questions):
@@ -66,27 +66,27 @@ class Verification:
         mistakes = [answer for answer in answers if not answer.right]
         recordable = [mistake for mistake in mistakes if mistake.question not in self.slow]
         results = grade(
-            EMPTY_CATALOGUE,
             [
                 *self._create_notebook_trials(questions),
                 *(self.create_answer_trial(m, [m.question], record=True) for m in recordable),
             ],
         )
-        catalogue = {
-            "hints": {mistake.name: mistake.hint for mistake in mistakes},
-            "recorded": _collect_outputs(recordable, results),
-        }
+        recorded = _collect_outputs(recordable, results)
+        catalogue = {"hints": {item.name: item.hint for item in mistakes}, "recorded": recorded}
         verdicts = Verdicts(self.master, self.assigned, self.answers, self.suspect_modules)
         if not (errors := verdicts.find_notebook_errors(results)):
-            trials = [
-                self.create_answer_trial(
-                    answer, [q for q in questions if q not in self.slow or q == answer.question]
-                )
-                for answer in answers
-            ]
-            results |= grade(catalogue, trials)
+            results |= grade([self._create_check_trial(a, questions, recorded) for a in answers])
             errors = verdicts.find_answer_errors(results)
         return VerificationOutcome(catalogue, results, [*verdicts.find_warnings(results)], errors)
+
+    def _create_check_trial(
+        self, answer: Answer, questions: list[str], recorded: Catalogue
+    ) -> Trial:
+        own = answer.question
+        trial = self.create_answer_trial(
+            answer, [q for q in questions if q == own or q not in self.slow]
+        )
+        return replace(trial, recorded_outputs={own: recorded.get(own, {})})
 
     def _create_notebook_trials(self, questions: list[str]) -> Iterator[Trial]:
         blank = self.assigned.blank

@@ -126,7 +126,7 @@ def _build_one(backend: Backend, lab: str, dist: Path, data_source: Path | None)
 def _check_question(
     backend: Backend, lab: str, question: str, dist: Path, data_source: Path | None
 ) -> None:
-    with get_console().status(f"Checking {question}"):
+    with backend.start_early() as backend, get_console().status(f"Checking {question}"):
         summary = check_question(backend, lab, question, dist, data_source, print_message)
     print_message(f"{lab}, {question}: {summary}. {dist / lab} is unchanged.")
 

@@ -122,7 +122,7 @@ class FullRun:
             for question in self.questions
         }
         for question in reported:
-            hinted = lab.add_hints(question, outcomes[question])
+            hinted = lab.add_hints(question, outcomes[question], self.job)
             run.public_cases[question.name] = convert_public_outcomes(hinted, self.job)
         if notebook.exceeded_limit or not self.should_run_hidden(run):
             return
@@ -130,7 +130,7 @@ class FullRun:
         for question in self.questions:
             outcomes[question] += question.run(notebook.create_view(question.name), hidden=True)
         for question in reported:
-            hinted = lab.add_hints(question, outcomes[question])
+            hinted = lab.add_hints(question, outcomes[question], self.job)
             public_cases = run.public_cases[question.name]
             run.results[question.name] = create_question_result(
                 question.name, public_cases, hinted, self.job

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from autograder.models import LabInfo
+from autograder.models import Job, LabInfo
 from neuronkit.runtime.cases import Outcome
 from neuronkit.runtime.hints import add_hints
 from neuronkit.runtime.otter_tests import Question
@@ -26,8 +26,9 @@ class Lab:
         self._hints: dict[str, str] = catalogue["hints"]
         self._recorded_outputs = catalogue["recorded"]
 
-    def add_hints(self, question: Question, outcomes: list[Outcome]) -> list[Outcome]:
-        return add_hints(outcomes, self._recorded_outputs.get(question.name, {}), self._hints)
+    def add_hints(self, question: Question, outcomes: list[Outcome], job: Job) -> list[Outcome]:
+        recorded = (job.recorded_outputs or self._recorded_outputs).get(question.name, {})
+        return add_hints(outcomes, recorded, self._hints)
 
 
 def _import_dependencies(test_path: Path) -> None:

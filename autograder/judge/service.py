@@ -37,6 +37,8 @@ lazy from neuronkit.runtime.otter_stand_in import install_otter_stand_in
 
 STDIN = 0
 POLL_MILLISECONDS = 100
+# Imported while a client that has started this process early still prepares the bundle.
+EARLY_MODULES = ("numpy", "IPython.core.interactiveshell")
 # Every runner imports these, in addition to the lab's `preload_modules`.
 RUNNER_MODULES = (
     "_multiprocessing",
@@ -50,6 +52,9 @@ RUNNER_MODULES = (
 def main() -> None:
     results_fd = os.dup(1)
     os.dup2(2, 1)  # a stray print must not corrupt a frame
+    gc.disable()  # nearly all that imports create is kept, so collections only cost time
+    for module in EARLY_MODULES:
+        importlib.import_module(module)
     settings = msgspec.msgpack.decode(read_frame(STDIN), type=ServiceSettings)
     os.umask(0o022)
     with tempfile.TemporaryDirectory(prefix="neuronlab-") as directory:
@@ -144,7 +149,6 @@ def _import_package(directory: Path) -> None:
 
 def _preload(public_directory: Path) -> Interpreter:
     """Do once what every runner would otherwise do for itself."""
-    gc.disable()  # nearly all that imports create is kept, so collections only cost time
     os.environ["IPYTHONDIR"] = str(public_directory)
     _import_package(public_directory / "files/neuronkit")
     patch_libraries()

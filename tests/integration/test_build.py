@@ -9,12 +9,13 @@ import jupytext
 import nbformat
 import pytest
 
+from autograder.backends.selection import Backend
 from autograder.build.handout import collect_handout_files
 from autograder.build.imports import find_preload_modules
 from autograder.build.lint import lint_master
 from autograder.build.manifest import is_build_current
 from autograder.build.master import read_master
-from autograder.build.release import stage_lab
+from autograder.build.staging import stage_lab
 from autograder.catalogue import Answer
 from autograder.course.config import read_settings
 from autograder.course.marker import BASE_PATH, encode_archive, read_base_files
@@ -249,7 +250,7 @@ def test_a_seed_that_is_missing_after_a_build_is_refused(small, deleted):
 
 def test_a_course_holds_no_core_and_follows_the_releases_readme_unless_edited(small):
     kit = small.course / "student_template/neuronkit"
-    assert {path.name for path in kit.iterdir()} <= {*small.info["answers"]}
+    assert {path.name for path in kit.iterdir()} <= {*small.info["answers"], "shared"}
     name = "student_template/README.md"
     base = read_base_files(small.course) | {name: b"An older text.\n"}
     write_files(small.course, {BASE_PATH: encode_archive(base), name: base[name]})
@@ -309,7 +310,7 @@ def test_the_handout_requires_torch_when_only_a_figure_imports_it(small):
     figures = {"lab6_scaling/figures.py": "import torch\n"}
     write_files(small.course / "student_template/neuronkit", figures)
     course = Course(small.course, read_settings(small.course / "assignments/course.toml"), True)
-    with stage_lab(course, small.lab, small.course / "dist", None, None, print) as staged:
+    with stage_lab(Backend(course, print), small.lab, small.course / "dist", None, print) as staged:
         handout = collect_handout_files(course, staged.contents, {})
     assert "torch" not in staged.contents.info.preload_modules
     assert b"torch" in handout["lab6_scaling/requirements.txt"]

@@ -70,7 +70,8 @@ def find_surviving_mutants(
             for index, (_, mutant) in enumerate(mutants)
         )
         solved_job = verification.create_solved_trial([]).create_job()
-        results = staged.grade(EMPTY_CATALOGUE, [solved_job, *(t.create_job() for t in trials)])
+        with staged.start_grader() as grade_jobs:
+            results = grade_jobs([solved_job, *(t.create_job() for t in trials)])
         undetected = [
             pair
             for index, pair in enumerate(mutants)
