@@ -86,6 +86,8 @@ def _is_inert(node: ast.AST) -> bool:
             return True
         case ast.Call(ast.Name("print") | ast.Attribute(ast.Name("show"))):
             return True
+        case ast.Expr(value):
+            return _is_inert(value)
     return False
 
 

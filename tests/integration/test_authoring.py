@@ -1,0 +1,193 @@
+"""An author's loop: `new`, `build --question`, `--watch`, Jupyter, and what a rebuild reuses."""
+
+import shutil
+import subprocess
+from contextlib import closing
+from pathlib import Path
+
+import jupytext
+import pytest
+from filelock import FileLock
+
+from autograder.backends.client import ServiceSession
+from autograder.course.config import read_settings
+from support import NEURONLAB, REPOSITORY, Release, replace_in_file
+from support.courses import append_text, create_course, follow_guide, invoke_neuronlab
+from support.kernel import Kernel
+
+MASTER, CATALOGUE = "assignments/ranges.md", "solutions/mistakes/ranges.py"
+
+
+@pytest.fixture
+def new_course(shared, tmp_path, monkeypatch):
+    """A private copy of a course whose only lab is that of `neuronlab new ranges`, built."""
+    directory = shared / "new-course"
+    with FileLock(shared / "new.lock"):
+        if not directory.exists():
+            create_course(directory)
+            (directory / "assignments/course.toml").write_text("[labs.ranges]\n")
+            invoke_neuronlab("new", "ranges", cwd=directory)
+            invoke_neuronlab("build", "ranges", cwd=directory)
+    monkeypatch.chdir(shutil.copytree(directory, tmp_path / "course"))
+    return Path.cwd()
+
+
+@pytest.fixture
+def graded(monkeypatch):
+    """The (notebook, question) pairs that builds in this process have graded."""
+    pairs, grade = set(), ServiceSession.grade
+
+    def record_jobs(session, jobs):
+        pairs.update((job.key, question) for job in jobs for question in job.only)
+        return grade(session, jobs)
+
+    monkeypatch.setattr(ServiceSession, "grade", record_jobs)
+    return pairs
+
+
+def read_build(course, lab="ranges"):
+    return {path.name: path.read_bytes() for path in (course / "dist" / lab).iterdir()}
+
+
+def find_line(path, text):
+    return next(n for n, line in enumerate(Path(path).read_text().split("\n"), 1) if text in line)
+
+
+def test_new_adds_a_lab_with_three_kinds_of_question_and_overwrites_nothing(new_course):
+    built = Release(new_course, "ranges")
+    assert built.info["points"] == {"spread": 3, "doubled_spread": 1, "outliers": 2}
+    assert built.info["manual_questions"] == ["outliers"]
+    assert "open_lab" not in str(built.blank)
+
+    invoke_neuronlab("new", "second")
+    assert [*read_settings(new_course / "assignments/course.toml").labs] == ["ranges", "second"]
+    for name, cause in {
+        "Ranges": "assignments/ranges.md exists",
+        "lab1_neuron_x/y": "cannot name",
+        "7up": "cannot name",
+    }.items():
+        assert cause in invoke_neuronlab("new", name, code=1).stderr
+
+
+def test_a_rebuild_grades_only_the_edited_question_and_equals_a_first_build(new_course, graded):
+    replace_in_file(new_course / MASTER, "doubled_spread = 12", "doubled_spread = 2 * 6")
+    before = read_build(new_course)
+    assert (
+        "1 mistake caught"
+        in invoke_neuronlab(*["build", "ranges", "--question", "doubled_spread"]).stdout
+    )
+    assert {question for _, question in graded} == {"doubled_spread"}
+    assert ("last_minus_first", "doubled_spread") not in graded
+    assert read_build(new_course) == before
+
+    invoke_neuronlab("build", "ranges")
+    assert ("last_minus_first", "doubled_spread") in graded
+    assert ("last_minus_first", "spread") not in graded
+    assert ("the solution", "spread") in graded
+    rebuilt = read_build(new_course)
+    shutil.rmtree(new_course / "dist")
+    invoke_neuronlab("build", "ranges")
+    assert read_build(new_course) == rebuilt != before
+
+
+def test_a_mistake_that_comes_to_cost_marks_in_an_edited_question_is_found(new_course):
+    before = read_build(new_course)
+    solution = "doubled_spread = 2 * spread([7, 1, 4])"
+    replace_in_file(new_course / MASTER, "doubled_spread = 12", solution)
+    for _ in range(2):  # the second build starts from what the failed one stored
+        refusal = invoke_neuronlab("build", "ranges", code=1).stderr
+        assert "`last_minus_first` also loses marks in `doubled_spread`" in refusal
+    assert read_build(new_course) == before
+
+
+# The file, the edit, the text on the line that must be named, and what the message must say.
+AUTHOR_ERRORS = {
+    "name-in-test": (MASTER, "gives=7)", "gives=seven)", "seven", "NameError"),
+    "wrong-expected": (MASTER, "gives=7)", "gives=8)", "test_example", "Correct the solution or"),
+    "failing-cell": (
+        MASTER,
+        "import numpy as np",
+        "import numpy as np\nnp.load('x')",
+        "np.load",
+        "FileNotFound",
+    ),
+    "misspelt-mistake": (MASTER, '"offset_added"', '"offset_aded"', "_aded", "mean offset_added?"),
+    "entry-raises": (CATALOGUE, "spread = 17", "spread = 1 / 0", '("doubled_', "ZeroDivisionError"),
+    "entry-question": (
+        CATALOGUE,
+        '"doubled_spread"',
+        '"double_spread"',
+        "double_",
+        "mean doubled_",
+    ),
+    "entry-twice": (CATALOGUE, "offset_added", "last_minus_first", '("doubled_', "defined twice"),
+    "bare-decorator": (
+        CATALOGUE,
+        '@mistake("doubled_spread")',
+        "@mistake #",
+        "@mistake #",
+        "as in",
+    ),
+    "entry-syntax": (CATALOGUE, "values[0]", "values[0", "values[0", "SyntaxError"),
+}
+
+
+@pytest.mark.parametrize("name", AUTHOR_ERRORS)
+def test_an_authors_error_is_named_with_its_file_and_line(new_course, name):
+    file, old, new, on_line, cause = AUTHOR_ERRORS[name]
+    replace_in_file(new_course / file, old, new)
+    refusal = invoke_neuronlab("build", "ranges", code=1).stderr
+    assert f"{Path(file).name}:{find_line(file, on_line)}: " in refusal
+    assert cause in refusal
+
+
+def test_watch_checks_again_after_each_save_and_survives_an_error(new_course):
+    command = [*NEURONLAB, "build", "ranges", "--question", "spread", "--watch"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+
+        def read_report():
+            lines = []
+            while (line := process.stdout.readline()) and "Waiting for a change" not in line:
+                lines.append(line)
+            return "".join(lines)
+
+        try:
+            assert "the solution passes" in read_report()
+            replace_in_file(new_course / MASTER, "name: spread", "name: range")
+            assert "Unknown question 'spread'" in read_report()
+            replace_in_file(new_course / MASTER, "name: range", "name: spread")
+            assert "the solution passes" in read_report()
+        finally:
+            process.terminate()
+
+
+def test_the_tutorials_lab_builds_grades_and_runs_in_jupyter(tmp_path):
+    course = create_course(tmp_path / "course")
+    (course / "assignments/course.toml").write_text("")
+    command = follow_guide(course, "A lab from scratch", REPOSITORY / "docs/author.md")
+    assert "10 points, 2 mistakes caught" in invoke_neuronlab(*command, cwd=course).stdout
+    built = Release(course, "bike_hire")
+    assert built.info["manual_questions"] == ["typical_ride"]
+
+    with closing(Kernel(course / "student_template")) as kernel:
+        sources = ["".join(c["source"]) for c in built.blank["cells"] if c["cell_type"] == "code"]
+        kernel.run(sources[0])
+        assert kernel.run(f"{sources[1]}\nlen(rides)") == "5"
+
+    cells = jupytext.read(course / "assignments/bike_hire.md").cells
+    sources = [cell.source for cell in cells if cell.cell_type == "code"]
+    with closing(Kernel(course / "assignments")) as kernel:
+        outputs = {source: kernel.run(source) for source in sources}
+        tests = [source for source in sources if "def test_" in source]
+        assert all("1 of 1 passed" in outputs[source] for source in tests), outputs
+
+        (overfilling,) = [source for source in tests if "test_overfilling" in source]
+        assert "0 of 1 passed" in kernel.run(overfilling.replace("gives=4", "gives=7"))
+        assert "Save the notebook" in kernel.run(overfilling.replace("_overfilling", "_new"))
+        kernel.run(built.mistakes[1].code)
+        assert "dock: 2 of 3 passed" in kernel.run('grader.check("dock")')
+
+        reference = course / "solutions/reference/bike_hire.py"
+        append_text(reference, "\n\ndef generate_rides():\n    return 1 / 0\n")
+        output = kernel.run('grader.check("mean_minutes")')
+        assert f"solutions/reference/bike_hire.py:{find_line(reference, '1 / 0')}" in output
