@@ -7,8 +7,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 
-from autograder.build.imports import MAGIC, find_global_names, is_third_party
+from autograder.build.imports import find_global_names, is_third_party
 from autograder.build.master import Master
+from autograder.course.magics import mask_magics
 from neuronkit.runtime.stock.plan import Scope, find_identifiers, find_import_aliases
 
 # By method, the key of `Guard` that stops probing it.
@@ -40,7 +41,7 @@ class _MasterNames:
         self._bound_names: set[str] = set()
         self._permitted: set[str] = set()
         for source in sources:
-            for code in (source, MAGIC.sub(r"\1pass", source)):
+            for code in (source, mask_magics(source)):
                 with suppress(SyntaxError):  # a magic
                     self._add_cell(ast.parse(code), source)
                     break
