@@ -145,9 +145,20 @@ class Choice(_VariableCheck):
     def _list_expected(self) -> list[str]:
         return [] if self.equals is FORM_ONLY else [self.equals]
 
-    def verify_reply(self, env: Env, exchange: Exchange | None) -> None:
+    def _read_reply(self, exchange: Exchange | None) -> Any:
         assert exchange
-        actual = choice(accept_reply(*exchange), f"`{self.name}`", self.options)
+        try:
+            return accept_reply(*exchange)
+        except Wrong as wrong:
+            if wrong.kind != "failed":
+                raise
+            raise Wrong(  # the value is not plain data
+                f"`{self.name}` should hold text. Put each name in quotes.",
+                hint="This is not text. Without quotes, a name refers to your function.",
+            ) from None
+
+    def verify_reply(self, env: Env, exchange: Exchange | None) -> None:
+        actual = choice(self._read_reply(exchange), f"`{self.name}`", self.options)
         if self.equals is not FORM_ONLY and actual != self.equals:
             raise Wrong(
                 f"`{self.name}` is {actual!r}, but should be {self.equals!r}.",
@@ -166,8 +177,7 @@ class Choices(Choice):
         return [] if self.equals is FORM_ONLY else list(self.equals)
 
     def verify_reply(self, env: Env, exchange: Exchange | None) -> None:
-        assert exchange
-        actual = parse_choices(accept_reply(*exchange), f"`{self.name}`", self.options)
+        actual = parse_choices(self._read_reply(exchange), f"`{self.name}`", self.options)
         expected = set(self._list_expected())
         if self.equals is FORM_ONLY or actual == expected:
             return

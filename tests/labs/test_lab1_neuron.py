@@ -17,8 +17,7 @@ from neuronkit.lab1_neuron import figures
 from neuronkit.lab1_neuron.checks.examples import EXAMPLES
 from neuronkit.lab1_neuron.checks.functions import FUNCTION_NAMES
 from neuronkit.lab1_neuron.figures import activations, experiments
-from reference import lab1_neuron, lab1_neuron_typed
-from reference.lab1_neuron_stubs import STUBS
+from reference import lab1_neuron_typed
 from support import REPOSITORY
 from support.masters import Master, list_catalogue_entries
 
@@ -32,27 +31,28 @@ collect_failures = MASTER.collect_failures
 def seed(request, tmp_path, monkeypatch):
     (tmp_path / "seed.txt").write_text(getattr(request, "param", "any seed"))
     monkeypatch.setattr(reference, "HERE", tmp_path)
-    for function in vars(lab1_neuron).values():
-        if hasattr(function, "cache_clear"):
-            function.cache_clear()
 
 
 @pytest.mark.parametrize("name", [*activations.LABELS, "softmax"])
-def test_each_activation_stub_equals_pytorch(name):
+def test_each_activation_of_the_solution_equals_pytorch(name):
     z = np.concatenate([np.linspace(-1000, 1000, 201), np.linspace(-8, 8, 201)]).reshape(-1, 3)
     kwargs = {"dim": -1} if name == "softmax" else {}
     expected = getattr(functional, name)(torch.tensor(z), **kwargs)
-    np.testing.assert_allclose(STUBS[name](z), expected, rtol=1e-9, atol=1e-12)
+    np.testing.assert_allclose(MASTER.run_solution()[name](z), expected, rtol=1e-9, atol=1e-12)
 
 
 def test_the_expected_forward_pass_equals_pytorch():
-    call = lab1_neuron.create_mlp_call(3, (4, 6, 2), ("gelu", "tanh"))
-    X, layers = call.args
+    solved, draw_normal = MASTER.run_solution(), np.random.default_rng(0).normal
+    X = draw_normal(size=(3, 4))
+    layers = [
+        (draw_normal(size=shape), draw_normal(size=shape[0]), solved[name])
+        for shape, name in [((6, 4), "gelu"), ((2, 6), "tanh")]
+    ]
     outputs = torch.tensor(X)
     for W, b, f in layers:
         outputs = functional.linear(outputs, torch.tensor(W), torch.tensor(b))
-        outputs = getattr(functional, f.name)(outputs)
-    np.testing.assert_allclose(call.gives, outputs)
+        outputs = getattr(functional, f.__name__)(outputs)
+    np.testing.assert_allclose(solved["mlp"](X, layers), outputs)
 
 
 def test_the_lab_and_its_first_figure_run_without_pytorch(tmp_path):
@@ -115,6 +115,10 @@ def test_a_wrong_earlier_answer_costs_nothing_later():
     assert not collect_failures("silu", ANSWERS["sigmoid_mirrored"].code)
 
 
+def test_a_layer_may_pass_lists_to_its_activation():
+    assert not collect_failures("layer", "layer = lambda X, W, b, f: f((X @ W.T + b).tolist())")
+
+
 def test_a_library_call_earns_nothing_but_gelu_may_use_numpy_tanh():
     assert len(collect_failures("tanh", "tanh = np.tanh")) == len(MASTER.cases["tanh", True])
     assert not collect_failures("gelu", "tanh = np.tanh\n" + ANSWERS["gelu_from_own_tanh"].code)
@@ -167,7 +171,7 @@ def test_a_constant_carried_through_the_counts_earns_nothing(constant):
     [
         ("ranges", "centred_activation = tanh", "in quotes"),
         ("ranges", "dipping_activations = [gelu, silu]", "in quotes"),
-        ("ranges", "centred_activation = ['tanh', 'relu']", "one name"),
+        ("ranges", "centred_activation = ['tanh', 'relu']", "one option"),
         ("ranges", "centred_activation = ...", "Not attempted"),
         ("parameters", "photo_input_count = 150,528", "commas"),
     ],
@@ -189,8 +193,8 @@ def test_the_typed_answers_match_the_explorer():
     curves = {name: activations.compute_curves(name) for name in activations.LABELS}
     non_monotonic = {name for name, (_, derivatives) in curves.items() if derivatives.min() < 0}
     zero_centred = [name for name, (values, _) in curves.items() if close(values, -values[::-1])]
-    assert non_monotonic == lab1_neuron_typed.NON_MONOTONIC_ACTIVATIONS
-    assert zero_centred == [lab1_neuron_typed.ZERO_CENTRED_ACTIVATION]
+    code = f"dipping_activations, centred_activation = {non_monotonic}, {zero_centred}"
+    assert not collect_failures("ranges", code)
 
 
 def test_the_explorer_lists_only_the_selected_activations():

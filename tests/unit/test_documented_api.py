@@ -11,7 +11,9 @@ from support import REPOSITORY
 SECTIONS = dict(
     re.findall(r"(?ms)^## `([\w.]+)`\n(.*?)(?=^## |\Z)", (REPOSITORY / "docs/api.md").read_text())
 )
-LABS = []
+LABS = [
+    "lab1_neuron",
+]
 
 
 def is_documented(dotted_name):

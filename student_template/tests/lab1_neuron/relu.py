@@ -8,38 +8,63 @@ points = None
 @test_case(points=0.0, hidden=False)
 def test_example(env):
     """relu is right on a few inputs, and leaves them unchanged."""
-    import numpy as np
-    from neuronkit.lab1_neuron.checks.functions import expect_result
-    z = np.array([-2.0, -0.5, -0.05, 0.0, 0.05, 1.5])
-    expected = [0, 0, 0, 0, 0.05, 1.5]
-    expect_result(env, 'relu', z, unchanged=True, gives=expected)
+
+    def test_example():
+        """relu is right on a few inputs, and leaves them unchanged."""
+        import numpy as np
+        from neuronkit.lab1_neuron.checks.functions import create_call
+        z = np.array([-2.0, -0.5, -0.05, 0.0, 0.05, 1.5])
+        expected = [0, 0, 0, 0, 0.05, 1.5]
+        return create_call('relu', z, unchanged=True, gives=expected)
+    from neuronkit.runtime.compiled_tests import DataTest
+    return DataTest(test_example).run_or_return(env)
 
 @test_case(points=0.0, hidden=False)
 def test_extreme_example(env):
     """relu is finite and right from -1000 to 1000."""
-    import numpy as np
-    from neuronkit.lab1_neuron.checks.functions import expect_result
-    z = np.array([1000.0, 20.0, 1.0, -20.0, -1000.0])
-    expect_result(env, 'relu', z, gives=[1000, 20, 1, 0, 0])
+
+    def test_extreme_example():
+        """relu is finite and right from -1000 to 1000."""
+        import numpy as np
+        from neuronkit.lab1_neuron.checks.functions import create_call
+        z = np.array([1000.0, 20.0, 1.0, -20.0, -1000.0])
+        return create_call('relu', z, gives=[1000, 20, 1, 0, 0])
+    from neuronkit.runtime.compiled_tests import DataTest
+    return DataTest(test_extreme_example).run_or_return(env)
 
 @test_case(points=0.0, hidden=False)
 def test_integer_example(env):
     """relu takes an integer array with three axes."""
-    import numpy as np
-    from neuronkit.lab1_neuron.checks.functions import expect_result
-    z = np.array([[[2, -1], [0, 1]]])
-    expect_result(env, 'relu', z, gives=[[[2, 0], [0, 1]]])
+
+    def test_integer_example():
+        """relu takes an integer array with three axes."""
+        import numpy as np
+        from neuronkit.lab1_neuron.checks.functions import create_call
+        z = np.array([[[2, -1], [0, 1]]])
+        return create_call('relu', z, gives=[[[2, 0], [0, 1]]])
+    from neuronkit.runtime.compiled_tests import DataTest
+    return DataTest(test_integer_example).run_or_return(env)
 
 @test_case(points=0.0, hidden=False)
 def test_scalar_example(env):
     """relu takes a plain number."""
-    from neuronkit.lab1_neuron.checks.functions import expect_result
-    expect_result(env, 'relu', -1.0, gives=0)
-    expect_result(env, 'relu', 2, gives=2)
+
+    def test_scalar_example():
+        """relu takes a plain number."""
+        from neuronkit.lab1_neuron.checks.functions import create_call
+        yield create_call('relu', -1.0, gives=0)
+        yield create_call('relu', 2, gives=2)
+    from neuronkit.runtime.compiled_tests import DataTest
+    return DataTest(test_scalar_example).run_or_return(env)
 
 @test_case(points=0.0, hidden=False)
 def test_by_hand(env):
     """relu is written by hand."""
-    from neuronkit.lab1_neuron.checks.functions import check_by_hand
-    check_by_hand(env, 'relu')
+
+    def test_by_hand():
+        """relu is written by hand."""
+        from neuronkit.lab1_neuron.checks.functions import create_public_by_hand
+        return create_public_by_hand('relu')
+    from neuronkit.runtime.compiled_tests import DataTest
+    return DataTest(test_by_hand).run_or_return(env)
 

@@ -8,38 +8,63 @@ points = None
 @test_case(points=0.0, hidden=False)
 def test_example(env):
     """sigmoid is right on a few inputs, and leaves them unchanged."""
-    import numpy as np
-    from neuronkit.lab1_neuron.checks.functions import expect_result
-    z = np.array([-2.0, -0.5, -0.05, 0.0, 0.05, 1.5])
-    expected = [0.1192029, 0.3775407, 0.4875026, 0.5, 0.5124974, 0.8175745]
-    expect_result(env, 'sigmoid', z, unchanged=True, gives=expected)
+
+    def test_example():
+        """sigmoid is right on a few inputs, and leaves them unchanged."""
+        import numpy as np
+        from neuronkit.lab1_neuron.checks.functions import create_call
+        z = np.array([-2.0, -0.5, -0.05, 0.0, 0.05, 1.5])
+        expected = [0.1192029, 0.3775407, 0.4875026, 0.5, 0.5124974, 0.8175745]
+        return create_call('sigmoid', z, unchanged=True, gives=expected)
+    from neuronkit.runtime.compiled_tests import DataTest
+    return DataTest(test_example).run_or_return(env)
 
 @test_case(points=0.0, hidden=False)
 def test_extreme_example(env):
     """sigmoid is finite and right from -1000 to 1000."""
-    import numpy as np
-    from neuronkit.lab1_neuron.checks.functions import expect_result
-    z = np.array([1000.0, 20.0, 1.0, -20.0, -1000.0])
-    expect_result(env, 'sigmoid', z, gives=[1, 1, 0.7310586, 0, 0])
+
+    def test_extreme_example():
+        """sigmoid is finite and right from -1000 to 1000."""
+        import numpy as np
+        from neuronkit.lab1_neuron.checks.functions import create_call
+        z = np.array([1000.0, 20.0, 1.0, -20.0, -1000.0])
+        return create_call('sigmoid', z, gives=[1, 1, 0.7310586, 0, 0])
+    from neuronkit.runtime.compiled_tests import DataTest
+    return DataTest(test_extreme_example).run_or_return(env)
 
 @test_case(points=0.0, hidden=False)
 def test_integer_example(env):
     """sigmoid takes an integer array with three axes."""
-    import numpy as np
-    from neuronkit.lab1_neuron.checks.functions import expect_result
-    z = np.array([[[2, -1], [0, 1]]])
-    expect_result(env, 'sigmoid', z, gives=[[[0.8807971, 0.2689414], [0.5, 0.7310586]]])
+
+    def test_integer_example():
+        """sigmoid takes an integer array with three axes."""
+        import numpy as np
+        from neuronkit.lab1_neuron.checks.functions import create_call
+        z = np.array([[[2, -1], [0, 1]]])
+        return create_call('sigmoid', z, gives=[[[0.8807971, 0.2689414], [0.5, 0.7310586]]])
+    from neuronkit.runtime.compiled_tests import DataTest
+    return DataTest(test_integer_example).run_or_return(env)
 
 @test_case(points=0.0, hidden=False)
 def test_scalar_example(env):
     """sigmoid takes a plain number."""
-    from neuronkit.lab1_neuron.checks.functions import expect_result
-    expect_result(env, 'sigmoid', -1.0, gives=0.2689414)
-    expect_result(env, 'sigmoid', 2, gives=0.8807971)
+
+    def test_scalar_example():
+        """sigmoid takes a plain number."""
+        from neuronkit.lab1_neuron.checks.functions import create_call
+        yield create_call('sigmoid', -1.0, gives=0.2689414)
+        yield create_call('sigmoid', 2, gives=0.8807971)
+    from neuronkit.runtime.compiled_tests import DataTest
+    return DataTest(test_scalar_example).run_or_return(env)
 
 @test_case(points=0.0, hidden=False)
 def test_by_hand(env):
     """sigmoid is written by hand."""
-    from neuronkit.lab1_neuron.checks.functions import check_by_hand
-    check_by_hand(env, 'sigmoid')
+
+    def test_by_hand():
+        """sigmoid is written by hand."""
+        from neuronkit.lab1_neuron.checks.functions import create_public_by_hand
+        return create_public_by_hand('sigmoid')
+    from neuronkit.runtime.compiled_tests import DataTest
+    return DataTest(test_by_hand).run_or_return(env)
 

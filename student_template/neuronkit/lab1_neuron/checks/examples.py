@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from neuronkit.checks.examples import Example
+from neuronkit.checks import Example
 from neuronkit.lab1_neuron.checks.arguments import cube, identity, subtract_row_mean
 
 
