@@ -22,6 +22,8 @@ class Lab:
         self.questions = [Question(path) for path in paths]
         for path in paths:
             _import_dependencies(path)
+        for question in self.questions:
+            question.prepare()
         catalogue = json.loads((directory / "files/reference/mistakes.json").read_bytes())
         self._hints: dict[str, str] = catalogue["hints"]
         self._recorded_outputs = catalogue["recorded"]

@@ -1,6 +1,6 @@
 """The API that lab authors write tests with."""
 
-from neuronkit.checks.calls import Call, expect
+from neuronkit.checks.calls import Call, Probe, expect
 from neuronkit.checks.choices import (
     choice,
     create_options,
@@ -20,7 +20,7 @@ from neuronkit.checks.comparison import (
 )
 from neuronkit.checks.examples import MODIFIED_INPUT_HINT, Example, explain_with_examples
 from neuronkit.checks.expectations import AnyOf, Expected, Raises, Satisfies
-from neuronkit.checks.formatting import format_value, quote_inputs
+from neuronkit.checks.formatting import format_arguments, format_value, quote_inputs
 from neuronkit.checks.formulas import compare_formula, parse_formula, verify_chain
 from neuronkit.checks.inequalities import Inequality, parse_inequality
 from neuronkit.checks.instances import Function, Instance
@@ -83,6 +83,7 @@ __all__ = [
     "Instance",
     "Namespace",
     "Own",
+    "Probe",
     "Raises",
     "Satisfies",
     "Solution",
@@ -107,6 +108,7 @@ __all__ = [
     "find_first_true",
     "find_match",
     "flag_submission",
+    "format_arguments",
     "format_value",
     "is_confined",
     "is_match",

@@ -11,8 +11,8 @@ import numpy as np
 from neuronkit import probes
 from neuronkit.checks.comparison import ATOL, RTOL, Comparison
 from neuronkit.checks.examples import MODIFIED_INPUT_HINT, Example, Swap, explain_with_examples
-from neuronkit.checks.expectations import Expected, Raises, normalize_expected
-from neuronkit.checks.formatting import format_call, format_value, quote_inputs
+from neuronkit.checks.expectations import Expected, Raises, Satisfies, normalize_expected
+from neuronkit.checks.formatting import format_arguments, format_call, quote_inputs
 from neuronkit.checks.instances import verify_exception
 from neuronkit.checks.parsing import field
 from neuronkit.runtime.compiled_tests import Check, Exchange, run_checks
@@ -136,8 +136,36 @@ class Call(Check):
         if not self._argument_names:
             return format_call(self.name, self.args, self.kwargs)
         arguments = dict(zip(self._argument_names, self.args, strict=False)) | self.kwargs
-        lines = (f"  {key} = {format_value(value)}" for key, value in arguments.items())
-        return "\n".join([f"{self.name}, with", *lines])
+        return format_arguments(self.name, arguments)
+
+
+class Probe(Check):
+    """`verify` accepts the result of `probe(namespace, *args)`, as in `Satisfies`.
+
+    `inputs` starts the message of a failure.
+    """
+
+    def __init__(
+        self,
+        probe: Callable[..., Any],
+        *args: Any,
+        verify: Callable[[Any], Any],
+        inputs: str = "",
+        error_hints: Mapping[str, str] | None = None,
+        swap: Swap | None = None,
+        seconds: float | None = None,
+    ) -> None:
+        validate_functions([probe, args, swap])
+        self._request_fields = probe, copy.deepcopy(args), swap, seconds
+        self._expected, self._inputs, self._error_hints = Satisfies(verify), inputs, error_hints
+
+    def create_request(self) -> Request:
+        return create_request(*self._request_fields)
+
+    def verify_reply(self, env: Env, exchange: Exchange | None) -> None:
+        assert exchange
+        with quote_inputs(lambda: self._inputs, self._error_hints):
+            Comparison().verify(accept_reply(*exchange), self._expected)
 
 
 def expect(env: Env, name: str, *args: Any, gives: Any, **options: Any) -> None:

@@ -13,7 +13,7 @@ from neuronkit.runtime.rpc import Env, Wrong
 
 Options = Collection[str] | Mapping[str, str]
 MAX_CHOICE_COUNT = 100
-_SEPARATOR = re.compile(r"[,;&+\n]|\band\b")
+_SEPARATOR = re.compile(r"[,;/&+\n]|\band\b")
 MAX_CHOICE_LENGTH = 200
 _CHOICE_DECORATION = re.compile(
     r"^\W*(?:the|an?)\s+(?=\w)|\b(?:torch|np|nn|f|functional)\.(?=\w)|\\(?:text|mathrm)\b"

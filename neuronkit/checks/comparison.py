@@ -196,8 +196,7 @@ class Comparison:
             array = numbers(actual, label, expected.shape)
         except Wrong as wrong:
             advice = options.advice if isinstance(options.advice, str) else ""
-            form = options.form and f"It should be {options.form}."
-            hint = _join_sentences(_name_part(options), relation, form or advice)
+            hint = _join_sentences(_name_part(options), relation, _describe_form(options) or advice)
             return Wrong(f"{wrong}\nexpected  {format_value(expected)}", hint=hint)
         message = _format_mismatch(label, array, expected)
         if expected.size > MAX_FORMATTED_ELEMENTS:
@@ -213,7 +212,7 @@ class Comparison:
         if isinstance(options.advice, str):
             advice = options.advice
         else:
-            advice = options.advice(array) if is_finite else ""
+            advice = options.advice(array) if is_finite else _describe_form(options)
         hint = _join_sentences(_name_part(options), relation if is_cause else "", advice)
         return Wrong(message, hint=hint)
 
@@ -226,12 +225,12 @@ class Comparison:
             for index, pair in enumerate(zip(items, expected, strict=True)):
                 inherited = _inherit_options(options, f"{options.label or label}[{index}]")
                 parts += self._list_parts(*pair, f"{label}[{index}]", inherited)
-            if not any(part.describe and part.options.graded for part in parts):
+            if not any(part.describe for part in parts):
                 yield from parts
                 return
         if problem := self._describe_sequence(actual, items, _require_all(expected)):
             message = _format_mismatch(label, actual, strip_options(expected))
-            form = options.form and f"It should be {options.form}."
+            form = _describe_form(options)
             wrong = Wrong(message, hint=f"{options.label or RESULT_LABEL} {problem}.")
             is_graded = options.graded and _has_graded_part(expected)
             yield _create_part(label, replace(options, graded=is_graded, label=""), wrong, form)
@@ -271,7 +270,7 @@ class Comparison:
             extra = next(key for key in actual if key not in expected)
             message = f"{label} has an unexpected key {format_value(extra)}."
             wrong = Wrong(message, hint="The dict has too many keys.")
-        yield _create_part(label, options, wrong, options.form and f"It should be {options.form}.")
+        yield _create_part(label, options, wrong, _describe_form(options))
 
     def _verify_leaf(self, actual: Any, expected: Any, label: str, options: Expected) -> None:
         if isinstance(expected, Table):
@@ -342,6 +341,10 @@ def _has_graded_part(expected: Any) -> bool:
 def _create_part(label: str, options: Expected, wrong: Wrong, advice: str) -> _Part:
     wrong.hint = _join_sentences(_name_part(options), wrong.hint, advice)
     return _Part(label, options, lambda: wrong)
+
+
+def _describe_form(options: Expected) -> str:
+    return options.form and f"It should be {options.form}."
 
 
 def _name_part(options: Expected) -> str:

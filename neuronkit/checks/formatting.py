@@ -56,6 +56,12 @@ def format_call(name: str, args: Sequence[Any], kwargs: Mapping[str, Any]) -> st
     return f"{name}({', '.join([*map(format_value, args), *keywords])})"
 
 
+def format_arguments(name: str, arguments: Mapping[str, Any]) -> str:
+    """A call, with one argument on each line."""
+    lines = (f"  {key} = {format_value(value)}" for key, value in arguments.items())
+    return "\n".join([f"{name}, with", *lines])
+
+
 @contextmanager
 def quote_inputs(
     format_inputs: Callable[[], str], error_hints: Mapping[str, str] | None = None
@@ -71,5 +77,5 @@ def quote_inputs(
             for pattern, hint in (error_hints or {}).items():
                 if not wrong.hint and re.search(pattern, str(wrong)):
                     wrong.hint = hint
-            wrong.args = (f"{format_inputs()}\n{wrong}",)
+            wrong.args = (f"{format_inputs()}\n{wrong}".lstrip("\n"),)
         raise

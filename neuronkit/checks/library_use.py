@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from neuronkit.checks.parsing import field, text
@@ -67,18 +68,23 @@ def by_hand(
 
 @dataclass(frozen=True)
 class ByHand(Check):
-    """`by_hand` as a check. It belongs after the calls of function `name`."""
+    """`by_hand` as a check. It belongs after the calls of function `name`.
+
+    The cases that set `is_shared` get one verdict, since a class is always replayed, which is slow.
+    """
 
     name: str
     banned: Collection[str] = ()
     helpers: Collection[str] = ()
     mistake: str = ""
+    is_shared: bool = False
 
     def create_request(self) -> None:
         return None
 
     def verify_reply(self, env: Env, exchange: Exchange | None) -> None:
-        by_hand(env, self.name, self.banned, self.helpers, self.mistake)
+        verify = partial(by_hand, env, self.name, self.banned, self.helpers, self.mistake)
+        once(env, repr(self), verify) if self.is_shared else verify()
 
 
 def _find_violations(names: Any, banned: Collection[str]) -> list[str]:

@@ -60,9 +60,6 @@ class Outcome:
         return {get_answer_name(request) for request, _ in self.transcript} - {"student_id"}
 
 
-TestRunner = Callable[[Case, Env], Outcome]
-
-
 @dataclass
 class _History:
     """The latest outcome of each case that has run against one notebook."""
@@ -92,8 +89,8 @@ def _get_history(env: Env) -> _History:
     return once(env, "case history", _History)
 
 
-def run_case(case: Case, env: Env, run_test: TestRunner | None = None) -> Outcome:
-    outcome = (run_test or run_test_function)(case, env)
+def run_case(case: Case, env: Env) -> Outcome:
+    outcome = _run_test(case, env)
     if outcome.status in ("failed", "error") and not outcome.mistake:
         outcome = _inspect_answer(outcome, env)
     outcomes = _get_history(env).outcomes
@@ -102,7 +99,7 @@ def run_case(case: Case, env: Env, run_test: TestRunner | None = None) -> Outcom
     return outcome
 
 
-def run_test_function(case: Case, env: Env) -> Outcome:
+def _run_test(case: Case, env: Env) -> Outcome:
     # In a kernel, the test shares NumPy's and PyTorch's global state with the notebook.
     with record_requests() as transcript, use_default_library_state():
         token = _current_transcript.set(transcript)

@@ -1,7 +1,7 @@
-"""Load and score otter test files. The rest of neuronkit does not import otter."""
+"""Load and run otter test files. The rest of neuronkit does not import otter."""
 
 import inspect
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -9,18 +9,17 @@ from itertools import groupby, islice
 from pathlib import Path
 from typing import Any
 
-from otter.test_files.abstract_test import TestCase, TestCaseResult
+from otter.test_files.abstract_test import TestCase
 from otter.test_files.exception_test import ExceptionTestFile
 
-from neuronkit.runtime.cases import Case, Outcome, TestRunner, run_case
+from neuronkit.runtime.cases import Case, Outcome, run_case
 from neuronkit.runtime.compiled_tests import DataTest
 from neuronkit.runtime.library_state import use_default_library_state
 from neuronkit.runtime.rpc import Env, Request, send_requests
 
 
 class Question:
-    def __init__(self, path: Path, run_test: TestRunner | None = None) -> None:
-        self._run_test = run_test
+    def __init__(self, path: Path) -> None:
         self._file = ExceptionTestFile.from_string(path.read_text(encoding="utf-8"), str(path))
         self.name: str = self._file.name
         self.cases = [
@@ -49,25 +48,13 @@ class Question:
         pairs = [(case, _get_requests(case)) for case in cases]
         for is_data, group in groupby(pairs, key=lambda pair: pair[1] is not None):
             if not is_data:
-                yield from (run_case(case, env, self._run_test) for case, _ in group)
+                yield from (run_case(case, env) for case, _ in group)
                 continue
             batch = [(case, requests or []) for case, requests in group]
             replies = iter(send_requests(env, [item for _, items in batch for item in items]))
             for case, requests in batch:
                 run = partial(case.run, replies=list(islice(replies, len(requests))))
                 yield run_case(replace(case, run=run), env)
-
-    def score(self, passed: Collection[str]) -> float:
-        """Otter's score when exactly these cases passed."""
-        self._file.test_case_results = [
-            TestCaseResult(otter_case, None, case.name in passed)
-            for otter_case, case in zip(self._file.test_cases, self.cases, strict=True)
-        ]
-        return round(float(self._file.score), 5)
-
-    @property
-    def max_score(self) -> float:
-        return round(float(self._file.possible), 5)
 
 
 def _unwrap_test(function: Callable[..., Any]) -> Callable[..., None]:

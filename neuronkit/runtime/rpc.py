@@ -73,10 +73,6 @@ class RemoteEnvironment(ABC):
         self.flags = flags
         self.deadline = deadline  # the `time.monotonic()` at which grading stops; may be infinite
 
-    def get_memo(self, key: str) -> Namespace:
-        """The dict in which `once` looks up and stores `key`."""
-        return self.memo
-
     @abstractmethod
     def send(self, request: Request) -> Reply: ...
 
@@ -196,10 +192,7 @@ def is_confined(env: Env) -> bool:
 
 def once[T](env: Env, key: str, work: Callable[[], T]) -> T:
     """Share the result of `work`, or its failure, between the cases that grade one snapshot."""
-    if isinstance(env, RemoteEnvironment):
-        memo = env.get_memo(key)
-    else:
-        memo = env.setdefault("_neuronkit_memo", {})
+    memo = env.memo if isinstance(env, RemoteEnvironment) else env.setdefault("_neuronkit_memo", {})
     if key not in memo:
         try:
             with start_attempt({}):  # the result must not depend on which case asks first

@@ -56,6 +56,7 @@ class _Script:
         if step.action == "read":
             return getattr(self.target, step.name)
         if step.action == "load":
+            require_method(type(self.target), "forward")
             self._parameters = load_parameters(self.target, args)
             return self._parameters
         if step.action in ("forward", "backward"):

@@ -37,10 +37,10 @@ class Checker:
         question = self.questions[name]
         outcomes = question.run(namespace, hidden=False) + question.run(namespace, hidden=True)
         assert not [item.message for item in outcomes if item.status == "grader_error"]
-        score = question.score({item.case.name for item in outcomes if item.status == "passed"})
         recorded = self.catalogue["recorded"].get(name, {})
         explained = add_hints(outcomes, recorded, self.catalogue["hints"])
-        return question.max_score - score, [item for item in explained if item.status != "passed"]
+        failures = [item for item in explained if item.status != "passed"]
+        return sum(item.case.points for item in failures), failures
 
     def run_edited_solution(self, name, *replacements):
         """The points lost and the failed cases, after each (old, new) edit of the solution."""
