@@ -41,6 +41,7 @@ from neuronkit.checks.parsing import (
     text,
 )
 from neuronkit.checks.relations import describe_difference, is_proportional
+from neuronkit.checks.reports import Report
 from neuronkit.checks.stubs import stub
 from neuronkit.checks.variables import (
     Choice,
@@ -51,7 +52,7 @@ from neuronkit.checks.variables import (
     report_all_failures,
 )
 from neuronkit.probes import Own
-from neuronkit.runtime.compiled_tests import Check, run_checks
+from neuronkit.runtime.compiled_tests import Check, find_failure, is_passing, run_checks
 from neuronkit.runtime.exception_hints import explain_exception
 from neuronkit.runtime.rpc import (
     Env,
@@ -59,6 +60,7 @@ from neuronkit.runtime.rpc import (
     Wrong,
     ask,
     flag_submission,
+    get_remaining_seconds,
     is_confined,
     once,
     suppress_recording,
@@ -85,6 +87,7 @@ __all__ = [
     "Own",
     "Probe",
     "Raises",
+    "Report",
     "Satisfies",
     "Solution",
     "Variable",
@@ -105,13 +108,16 @@ __all__ = [
     "explain_exception",
     "explain_with_examples",
     "field",
+    "find_failure",
     "find_first_true",
     "find_match",
     "flag_submission",
     "format_arguments",
     "format_value",
+    "get_remaining_seconds",
     "is_confined",
     "is_match",
+    "is_passing",
     "is_proportional",
     "numbers",
     "once",

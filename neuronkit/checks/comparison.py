@@ -151,7 +151,7 @@ class Comparison:
             )
             yield from self._list_parts(actual, expected.value, expected.label or label, merged)
         elif isinstance(expected, np.ndarray):
-            is_right = self._match_array(actual, expected)
+            is_right = self._match_array(actual, expected, options.mask)
             yield _Part(
                 label,
                 options,
@@ -175,12 +175,13 @@ class Comparison:
             else:
                 yield _Part(label, options, None)
 
-    def _match_array(self, actual: Any, expected: np.ndarray) -> bool:
+    def _match_array(self, actual: Any, expected: np.ndarray, mask: Any) -> bool:
         try:
             array = numbers(actual, "", expected.shape)
         except Wrong:
             return False
-        return bool(self._match_entries(array, expected, np.asarray(actual).dtype).all())
+        is_right = self._match_entries(array, expected, np.asarray(actual).dtype)
+        return bool(np.all(is_right, where=mask))
 
     def _match_entries(self, actual: np.ndarray, expected: np.ndarray, dtype: np.dtype) -> Any:
         """With the default `rtol`, integers must be equal: a count of 100,001 is not 100,000."""
@@ -201,7 +202,7 @@ class Comparison:
         message = _format_mismatch(label, array, expected)
         if expected.size > MAX_FORMATTED_ELEMENTS:
             is_right = self._match_entries(array, expected, np.asarray(actual).dtype)
-            index = tuple(np.argwhere(~is_right)[0].tolist())
+            index = tuple(np.argwhere(~is_right & options.mask)[0].tolist())
             message = _format_mismatch(f"{label}{list(index)}", array[index], expected[index])
         is_finite = bool(np.isfinite(array).all())
         if not options.advice:

@@ -10,7 +10,7 @@ import numpy as np
 from neuronkit import probes
 from neuronkit.checks.choices import Options, choice, map_spellings, parse_choices
 from neuronkit.checks.comparison import ATOL, RTOL, Comparison, find_match, normalize_candidate
-from neuronkit.checks.expectations import normalize_expected, strip_options
+from neuronkit.checks.expectations import AnyOf, normalize_expected, strip_options
 from neuronkit.checks.formatting import format_value
 from neuronkit.checks.parsing import parse_finite, parse_number, parse_numbers
 from neuronkit.runtime.compiled_tests import Check, Exchange, run_checks
@@ -143,6 +143,8 @@ class Choice(_VariableCheck):
                 )
 
     def _list_expected(self) -> list[str]:
+        if isinstance(self.equals, AnyOf):
+            return self.equals.values
         return [] if self.equals is FORM_ONLY else [self.equals]
 
     def _read_reply(self, exchange: Exchange | None) -> Any:
@@ -159,9 +161,9 @@ class Choice(_VariableCheck):
 
     def verify_reply(self, env: Env, exchange: Exchange | None) -> None:
         actual = choice(self._read_reply(exchange), f"`{self.name}`", self.options)
-        if self.equals is not FORM_ONLY and actual != self.equals:
+        if self.equals is not FORM_ONLY and actual not in (expected := self._list_expected()):
             raise Wrong(
-                f"`{self.name}` is {actual!r}, but should be {self.equals!r}.",
+                f"`{self.name}` is {actual!r}, but should be {' or '.join(map(repr, expected))}.",
                 mistake=(self.mistakes or {}).get(actual, ""),
                 hint=self._format_hint(actual),
             )

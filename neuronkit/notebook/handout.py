@@ -24,3 +24,8 @@ def load_lab_metadata(lab: str) -> dict[str, Any]:
     path = find_handout_directory(lab) / "tests" / lab / "lab.json"
     metadata: dict[str, Any] = json.loads(path.read_bytes())
     return metadata
+
+
+def load_limits(lab: str) -> dict[str, float]:
+    """The grader's limits for `lab`, by their keys in course.toml."""
+    return dict(load_lab_metadata(lab)["limits"])

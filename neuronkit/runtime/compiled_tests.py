@@ -3,6 +3,7 @@
 import functools
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
+from contextvars import ContextVar
 from typing import Any
 
 from neuronkit.runtime.rpc import (
@@ -13,10 +14,12 @@ from neuronkit.runtime.rpc import (
     get_transcript,
     send_requests,
     start_attempt,
+    suppress_recording,
 )
 from neuronkit.runtime.solutions import NO_SOLUTIONS, SolutionSet
 
 Exchange = tuple[Request, Reply]
+_verified_env: ContextVar[Env] = ContextVar("verified_env")
 
 
 class Check(ABC):
@@ -40,8 +43,31 @@ def _verify_replies(
     env: Env, checks: Sequence[Check], requests: Sequence[Request | None], replies: Iterable[Reply]
 ) -> None:
     remaining = iter(replies)
-    for check, request in zip(checks, requests, strict=True):
-        check.verify_reply(env, (request, next(remaining)) if request else None)
+    token = _verified_env.set(env)
+    try:
+        for check, request in zip(checks, requests, strict=True):
+            check.verify_reply(env, (request, next(remaining)) if request else None)
+    finally:
+        _verified_env.reset(token)
+
+
+def find_failure(*checks: Check) -> Wrong | None:
+    """Run `checks`, unrecorded, on the notebook whose reply is being verified or explained."""
+    if (env := _verified_env.get(None)) is None:
+        raise RuntimeError(
+            "`find_failure` and `is_passing` work only in a function that a check calls, such as "
+            "its `explain`. In a test function, use `run_checks(env, ...)`."
+        )
+    try:
+        with suppress_recording():
+            run_checks(env, *checks)
+    except Wrong as wrong:
+        return wrong
+    return None
+
+
+def is_passing(*checks: Check) -> bool:
+    return find_failure(*checks) is None
 
 
 class CompiledTest:

@@ -6,6 +6,8 @@ In a kernel `env` is the notebook's namespace, and the probe runs at once. In th
 
 import copy
 import linecache
+import math
+import time
 import traceback
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -188,6 +190,11 @@ def get_transcript() -> Transcript:
 def is_confined(env: Env) -> bool:
     """Whether the notebook runs in a separate process with limits, not in the test's own."""
     return isinstance(env, RemoteEnvironment)
+
+
+def get_remaining_seconds(env: Env) -> float:
+    """The wall-clock time until the platform's deadline, which is infinite without one."""
+    return env.deadline - time.monotonic() if isinstance(env, RemoteEnvironment) else math.inf
 
 
 def once[T](env: Env, key: str, work: Callable[[], T]) -> T:
