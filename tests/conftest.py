@@ -9,6 +9,7 @@ from hypothesis import settings
 
 from support import Release, run_neuronlab
 from support.courses import create_course, follow_guide
+from support.hand_in import HAND_IN_LABS, add_hand_in_labs
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -56,6 +57,17 @@ def guide_course(shared):
         if not directory.exists():
             run_neuronlab(*follow_guide(create_course(directory), "Add a lab"), cwd=directory)
     return directory
+
+
+@pytest.fixture(scope="session")
+def hand_in_labs(shared):
+    """The labs of `support.hand_in`, by name."""
+    directory = shared / "hand-in-course"
+    with FileLock(shared / "hand-in.lock"):
+        if not directory.exists():
+            add_hand_in_labs(create_course(directory))
+            run_neuronlab("build", *HAND_IN_LABS, cwd=directory)
+    return {lab: Release(directory, lab) for lab in HAND_IN_LABS}
 
 
 @pytest.fixture

@@ -32,7 +32,10 @@ def build_lab(backend: Backend, lab: str, dist: Path, data_source: Path | None, 
         kit = [file for name, file in contents.packages.items() if name.startswith("neuronkit/")]
         public_files = [*contents.assigned.public_tests.values(), *map(read_content, kit)]
         public_text = b"".join(public_files).decode(errors="replace")
-        generated = generate_student_files(contents, select_public_catalogue(outcome, public_text))
+        catalogue = select_public_catalogue(outcome, public_text)
+        if verification.master.is_stock:  # in other masters, every cell of the solution must run
+            catalogue["provided_cells"] = verification.find_provided_cells(outcome)
+        generated = generate_student_files(contents, catalogue)
         handout = collect_handout_files(course, contents, generated)
         scan = LeakScan(verification.master, contents.assigned, handout)
         raise_errors(lab, scan.find_leaks(staged.reference, contents.config.student_files))

@@ -42,6 +42,27 @@ class Verification:
         solved, files = self.assigned.solved, self.student_files
         return Trial(answer.name, solved, questions, files, answer, record)
 
+    def find_provided_cells(self, outcome: VerificationOutcome) -> dict[str, list[int]]:
+        """By the source of each cell that students get complete, its lines that fail anyway."""
+        blank_sources, solved_sources = (
+            [cell.source for cell in Trial("", notebook, [], {}).create_job().submission.cells]
+            for notebook in (self.assigned.blank, self.assigned.solved)
+        )
+        # Matched by the quoted line: a stored result's cell numbers predate edits to the prose.
+        problems = outcome.results[SOLVED].problems
+        quotes = {
+            (item.line, item.text.partition("\n")[0].removesuffix("...")) for item in problems
+        }
+        return {
+            source.strip(): [
+                number
+                for number, line in enumerate(source.split("\n"), 1)
+                if any(number == at and line.strip().startswith(text) for at, text in quotes)
+            ]
+            for source in solved_sources
+            if source in blank_sources
+        }
+
     def run(
         self, grade_jobs: GradeJobs, cache: ResultCache, question: str | None = None
     ) -> VerificationOutcome:

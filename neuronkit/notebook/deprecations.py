@@ -5,8 +5,8 @@ from typing import Any
 
 from neuronkit.runtime.rpc import Namespace
 
-MAX_DEPRECATION_COUNT = 10
-_deprecations: dict[str, str] = {}  # in a runner: the line and the warning, by location
+MAX_DEPRECATION_COUNT = 100
+_deprecations: dict[tuple[int, int], str] = {}  # in a runner: the warning, by cell and line
 
 
 def record_deprecation(
@@ -16,9 +16,9 @@ def record_deprecation(
     is_deprecation = "Deprecat" in category.__name__ or issubclass(category, FutureWarning)
     is_relevant = is_deprecation and filename.startswith("<cell")
     if is_relevant and len(_deprecations) < MAX_DEPRECATION_COUNT:
-        location = f"{filename.strip('<>').capitalize()}, line {line}"
-        _deprecations[location] = f"{linecache.getline(filename, line).strip()}\n{message}"
+        cell = int(filename.strip("<>").removeprefix("cell"))
+        _deprecations[cell, line] = f"{linecache.getline(filename, line).strip()}\n{message}"
 
 
-def get_deprecations(namespace: Namespace) -> dict[str, str]:
-    return _deprecations
+def get_deprecations(namespace: Namespace) -> list[tuple[int, int, str]]:
+    return [(cell, line, detail) for (cell, line), detail in _deprecations.items()]

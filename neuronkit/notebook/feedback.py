@@ -1,15 +1,18 @@
 """Run a question's public checks in the notebook, and format their outcomes."""
 
 import html
+import io
 import re
+from contextlib import redirect_stdout
 from dataclasses import dataclass
 from typing import Literal
 
 from neuronkit.notebook.handout import find_handout_directory, load_lab_metadata
 from neuronkit.runtime.cases import Outcome
+from neuronkit.runtime.dependencies import find_dependencies
 from neuronkit.runtime.hints import add_hints
 from neuronkit.runtime.otter_tests import Question
-from neuronkit.runtime.rpc import Env
+from neuronkit.runtime.rpc import Env, Namespace
 
 FeedbackStatus = Literal["passed", "failed", "not_attempted"]
 SYMBOLS = {"passed": "✓", "failed": "✗", "not_attempted": "○"}
@@ -49,6 +52,10 @@ class Feedback:
         return f"<div class='tex2jax_ignore mathjax_ignore' style='{style}'>{''.join(parts)}</div>"
 
 
+def format_names(names: list[str]) -> str:
+    return ", ".join(f"`{name}`" for name in names)
+
+
 def _render_inline(text: str) -> str:
     return re.sub(r"`([^`]+)`", r"<code>\1</code>", html.escape(text))
 
@@ -71,8 +78,23 @@ def get_status(outcomes: list[Outcome]) -> FeedbackStatus:
     return "not_attempted" if statuses == {"not_attempted"} else "failed"
 
 
-def run_public_checks(lab: str, name: str, env: Env) -> Feedback:
-    outcomes = run_public_cases(lab, name, env)
+def _recheck_dependencies(lab: str, name: str, namespace: Namespace) -> None:
+    """Run the public cases of the other questions whose answers question `name` uses."""
+    metadata = load_lab_metadata(lab)
+    answers = metadata["question_answers"]
+    dependencies = find_dependencies(namespace, answers[name])
+    for question in metadata["questions"]:
+        if question != name and not dependencies.isdisjoint(answers[question]):
+            run_public_cases(lab, question, namespace)
+
+
+def run_public_checks(lab: str, name: str, namespace: Namespace) -> Feedback:
+    outcomes = run_public_cases(lab, name, namespace)
+    if any(outcome.failing_dependency for outcome in outcomes):
+        # That answer may have been corrected since its own check last ran.
+        with redirect_stdout(io.StringIO()):
+            _recheck_dependencies(lab, name, namespace)
+            outcomes = run_public_cases(lab, name, namespace)
     passed = [outcome for outcome in outcomes if outcome.status == "passed"]
     status = get_status(outcomes)
     if status == "passed":

@@ -1,25 +1,32 @@
 """The hand-in check: run the saved notebook as a grader does, and compare it with the kernel."""
 
-import ast
-import sys
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from dataclasses import replace
+from datetime import datetime
 from functools import partial
-from importlib.machinery import PathFinder
-from pathlib import Path
 
 from neuronkit.notebook.answer_comparison import Difference, compare_answers
+from neuronkit.notebook.call_log import list_uncalled_functions
+from neuronkit.notebook.cell_locations import rewrite_locations
 from neuronkit.notebook.deprecations import get_deprecations
-from neuronkit.notebook.feedback import Feedback, FeedbackItem, get_status, run_public_cases
+from neuronkit.notebook.feedback import (
+    Feedback,
+    FeedbackItem,
+    format_names,
+    get_status,
+    run_public_cases,
+)
 from neuronkit.notebook.handout import find_handout_directory, load_lab_metadata
-from neuronkit.notebook.kernel_history import KernelHistory, ParsedCell, parse_cells
+from neuronkit.notebook.import_check import check_imports, find_imports
+from neuronkit.notebook.kernel_history import KernelHistory, parse_cells
 from neuronkit.notebook.local_supervisor import LocalSupervisor
 from neuronkit.notebook.saved_notebook import (
     NotebookNotFoundError,
     SavedNotebook,
     load_saved_notebook,
 )
+from neuronkit.notebook.unrun_code import explain_unrun_answers
 from neuronkit.runtime.check_log import Cutoff, find_changes_since_checks
 from neuronkit.runtime.commands import LoadCommand, LoadReport
 from neuronkit.runtime.dependencies import find_dependencies
@@ -46,10 +53,6 @@ def rehearse(lab: str, namespace: Namespace, notebook: str | None) -> Feedback:
         return Feedback("failed", f"{saved.name} would get no score", (FeedbackItem(advice),))
 
 
-def _format_names(names: list[str]) -> str:
-    return ", ".join(f"`{name}`" for name in names)
-
-
 class _HandInCheck:
     def __init__(self, lab: str, namespace: Namespace, saved: SavedNotebook) -> None:
         self._lab = lab
@@ -57,6 +60,13 @@ class _HandInCheck:
         self._saved = saved
         metadata = self._metadata = load_lab_metadata(lab)
         self._parsed_cells = parse_cells(saved.cells.values())
+        provided_cells = metadata.get("provided_cells", {})
+        # By the number of each unchanged cell of the handout, its lines that fail in the solution.
+        self._provided_cells = {
+            number: provided_cells[source.strip()]
+            for number, source in saved.cells.items()
+            if source.strip() in provided_cells
+        }
         self._history = KernelHistory(self._parsed_cells)
         limits = RunnerLimits(**metadata["limits"])
         command = LoadCommand(saved.cells, metadata["question_answers"], metadata["cell_prelude"])
@@ -64,40 +74,58 @@ class _HandInCheck:
         handout = find_handout_directory(lab)
         start_runner = partial(LocalSupervisor, limits, modules, handout, metadata["files"])
         self._notebook = RemoteNotebook(start_runner, command, limits)
+        self._passed_questions: list[str] = []  # at the end of the notebook
 
     def run(self) -> Feedback:
-        required_modules, optional_modules = _find_imports(self._parsed_cells)
         with closing(self._notebook):
             report = self._notebook.load()
-            lost, rebound, unsaved_answers = self._compare_with_kernel()
-            if unsaved_answers:
-                return self._report_unsaved(unsaved_answers)
-            problems = [
-                *map(_explain_lost_value, lost),
-                *self._check_student_id(),
-                *_list_errors(report),
-                *self._check_imports(required_modules),
-                *self._check_questions(report, {difference.answer for difference in lost}),
-                *self._check_deprecations(),
-            ]
+            feedback = self._create_feedback(report)
         if self._notebook.exceeded_limit:
             raise LimitExceededError(self._notebook.exceeded_limit)
+        items = [rewrite_locations(item, self._saved, self._history) for item in feedback.items]
+        return replace(feedback, items=tuple(items))
+
+    def _create_feedback(self, report: LoadReport) -> Feedback:
+        lost, rebound, missing_code_times = self._compare_with_kernel()
+        saved_at = self._saved.saved_at
+        if unsaved := [name for name, time in missing_code_times.items() if time > saved_at]:
+            return self._report_unsaved(unsaved, lost)
+        lost_answers = {difference.answer for difference in lost}
+        required_modules, optional_modules = find_imports(self._parsed_cells)
+        problems = [
+            *(FeedbackItem(f"{_describe_lost_value(item)} {ORDER_ADVICE}") for item in lost),
+            *(_explain_missing_code(name) for name in missing_code_times.keys() - lost_answers),
+            *self._check_student_id(),
+            *self._list_errors(report),
+            *check_imports(required_modules, self._metadata, self._saved.cells.values()),
+            *self._check_questions(report, lost_answers),
+            *self._check_deprecations(),
+        ]
+        unrun_answers = self._list_unrun_answers()
+        unrun_problems, unrun_notes = explain_unrun_answers(
+            unrun_answers, self._namespace, self._parsed_cells
+        )
         notes = [
             *map(_explain_rebound_value, rebound),
             *_list_commands(report),
-            *self._check_imports(optional_modules),
+            *check_imports(optional_modules, self._metadata, self._saved.cells.values()),
+            *unrun_notes,
         ]
-        if problems:
+        if problems or unrun_problems:
             headline = f"{self._saved.name} can be handed in, but look at this first"
-            return Feedback("failed", headline, (*problems, *notes))
-        headline = f"{self._saved.name} runs cleanly and passes every public check. Hand it in."
+            return Feedback("failed", headline, (*problems, *unrun_problems, *notes))
+        verdict = "passes" if unrun_answers else "runs cleanly and passes"
+        headline = f"{self._saved.name} {verdict} every public check. Hand it in."
         return Feedback("passed", headline, tuple(notes))
 
     def _get_answer_names(self, question: str) -> list[str]:
         return list(self._metadata["question_answers"].get(question, []))
 
-    def _compare_with_kernel(self) -> tuple[list[Difference], list[Difference], list[str]]:
-        """The values that a grader misses, those with two versions, and the unsaved answers."""
+    def _compare_with_kernel(self) -> tuple[list[Difference], list[Difference], dict[str, float]]:
+        """The values that a grader misses, and those with two versions.
+
+        Also, for each answer that the kernel got from code that the file lacks, when that ran.
+        """
         lost, rebound, suspects = [], [], []
         for question in self._metadata["questions"]:
             names = self._get_answer_names(question)
@@ -105,21 +133,39 @@ class _HandInCheck:
             lost += comparison.lost
             rebound += comparison.rebound
             suspects += [item.answer for item in comparison.lost] + comparison.opaque_answers
-        unsaved_answers = [
-            name
-            for name in dict.fromkeys(suspects)
-            if self._history.is_unsaved(name, find_dependencies(self._namespace, [name]))
-        ]
-        return lost, rebound, unsaved_answers
+        missing_code_times = {}
+        for name in suspects:
+            dependencies = find_dependencies(self._namespace, [name])
+            if (time := self._history.find_missing_code_time(name, dependencies)) is not None:
+                missing_code_times[name] = time
+        return lost, rebound, missing_code_times
 
-    def _report_unsaved(self, answers: list[str]) -> Feedback:
-        saved_at = self._saved.saved_at
-        advice = (
-            f"What you last ran for {_format_names(answers)} is not in the file"
-            f"{saved_at and f', which was last saved at {saved_at}'}. Save the notebook and try "
-            "again. If you edited or deleted that cell afterwards, first run the one that you mean."
-        )
-        return Feedback("failed", f"{self._saved.name} has unsaved work", (FeedbackItem(advice),))
+    def _report_unsaved(self, answers: list[str], lost: list[Difference]) -> Feedback:
+        saved_at = datetime.fromtimestamp(self._saved.saved_at)
+        texts = [
+            f"What you last ran for {format_names(answers)} is not in the file, which was last "
+            f"saved at {saved_at:%H:%M:%S on %d %B}. Save the notebook and try again.",
+            *(
+                _describe_lost_value(item)
+                for item in lost
+                if item.answer in answers and "text" in item.expected
+            ),
+        ]
+        headline = f"{self._saved.name} has unsaved work"
+        return Feedback("failed", headline, tuple(map(FeedbackItem, texts)))
+
+    def _list_errors(self, report: LoadReport) -> Iterator[FeedbackItem]:
+        """Without the errors that the handout's own cells also raise in the solution."""
+        for error in report.errors:
+            if error.line not in self._provided_cells.get(error.cell, ()):
+                yield FeedbackItem(f"Cell {error.cell}, line {error.line} fails:", error.text)
+
+    def _list_unrun_answers(self) -> list[str]:
+        names = [name for q in self._passed_questions for name in self._get_answer_names(q)]
+        answers = [name for name in dict.fromkeys(names) if name in self._metadata["answers"]]
+        with suppress(Wrong):
+            return list(ask(self._notebook.create_view(), list_uncalled_functions, answers))
+        return []
 
     def _check_student_id(self) -> Iterator[FeedbackItem]:
         if "student_id" not in self._metadata["answers"]:
@@ -136,29 +182,9 @@ class _HandInCheck:
         if answers:
             yield FeedbackItem(
                 f"`student_id` changed from {old_id!r} to {typed_id!r} after you typed "
-                f"{_format_names(answers)}. Your id picks your numbers, so redo the answers that "
+                f"{format_names(answers)}. Your id picks your numbers, so redo the answers that "
                 "depend on them. Then restart the kernel and run all cells, which clears this."
             )
-
-    def _check_imports(self, packages: set[str]) -> Iterator[FeedbackItem]:
-        available = {*self._metadata["packages"], *sys.stdlib_module_names}
-        available |= {Path(name).parts[0].removesuffix(".py") for name in self._metadata["files"]}
-        for package in sorted(packages - available):
-            if self._is_written_by_notebook(f"{package}.py"):
-                continue
-            if _is_beside_notebook(package):
-                yield FeedbackItem(
-                    f"Hand in your module `{package}` together with the notebook, which imports it."
-                )
-            else:
-                yield FeedbackItem(
-                    f"The grader does not have `{package}`. No answer may depend on it."
-                )
-
-    def _is_written_by_notebook(self, filename: str) -> bool:
-        return any(
-            filename in source and "write" in source for source in self._saved.cells.values()
-        )
 
     def _check_questions(
         self, report: LoadReport, lost_answers: set[str]
@@ -168,7 +194,10 @@ class _HandInCheck:
         for question in self._metadata["questions"]:
             outcomes = run_public_cases(self._lab, question, self._notebook.create_view(question))
             status = get_status(outcomes)
-            if status == "passed" or not lost_answers.isdisjoint(self._get_answer_names(question)):
+            if status == "passed":
+                self._passed_questions.append(question)
+                continue
+            if not lost_answers.isdisjoint(self._get_answer_names(question)):
                 continue
             if question in changes and self._passes_at_check(question, report):
                 continue
@@ -186,10 +215,10 @@ class _HandInCheck:
                 unfinished[status].append(question)
         if unfinished["failed"]:
             yield FeedbackItem(
-                f"Public checks still fail in: {_format_names(unfinished['failed'])}."
+                f"Public checks still fail in: {format_names(unfinished['failed'])}."
             )
         if unfinished["not_attempted"]:
-            yield FeedbackItem(f"Not attempted: {_format_names(unfinished['not_attempted'])}.")
+            yield FeedbackItem(f"Not attempted: {format_names(unfinished['not_attempted'])}.")
 
     def _passes_at_check(self, question: str, report: LoadReport) -> bool:
         """Whether the public cases pass in a new run that is cut off at the question's check."""
@@ -205,33 +234,17 @@ class _HandInCheck:
 
     def _check_deprecations(self) -> Iterator[FeedbackItem]:
         with suppress(Wrong):
-            for location, detail in ask(self._notebook.create_view(), get_deprecations).items():
-                yield FeedbackItem(
-                    f"{location} uses something deprecated. The grader's libraries may be newer "
-                    "than yours, and raise an error there:",
-                    detail,
-                )
+            deprecations = ask(self._notebook.create_view(), get_deprecations)
+            for cell, line, detail in deprecations:
+                if cell not in self._provided_cells:
+                    yield FeedbackItem(
+                        f"Cell {cell}, line {line} uses something deprecated. The grader's "
+                        "libraries may be newer than yours, and raise an error there:",
+                        detail,
+                    )
 
 
-def _find_imports(cells: list[ParsedCell]) -> tuple[set[str], set[str]]:
-    """The top-level packages that `cells` require, and those imported only within a `try`."""
-    packages: dict[bool, set[str]] = {False: set(), True: set()}
-    pending: list[tuple[ast.AST, bool]] = [(node, False) for cell in cells for node in cell]
-    while pending:
-        node, is_optional = pending.pop()
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            modules = (getattr(node, "module", None) or alias.name for alias in node.names)
-            packages[is_optional].update(module.partition(".")[0] for module in modules)
-        is_optional |= isinstance(node, ast.Try)
-        pending += [(child, is_optional) for child in ast.iter_child_nodes(node)]
-    return packages[False], packages[True] - packages[False]
-
-
-def _is_beside_notebook(package: str) -> bool:
-    return PathFinder.find_spec(package, [str(Path.cwd())]) is not None
-
-
-def _explain_lost_value(difference: Difference) -> FeedbackItem:
+def _describe_lost_value(difference: Difference) -> str:
     subject = f"`{difference.name}`"
     if difference.name != difference.answer:
         subject += f", which `{difference.answer}` uses,"
@@ -241,9 +254,11 @@ def _explain_lost_value(difference: Difference) -> FeedbackItem:
         finding = f"is {here} here, but {there}"
     else:
         finding = "has other code" if difference.actual else f"is {there}"
-    return FeedbackItem(
-        f"{subject} {finding} when the saved notebook runs from the top. {ORDER_ADVICE}"
-    )
+    return f"{subject} {finding} when the saved notebook runs from the top."
+
+
+def _explain_missing_code(answer: str) -> FeedbackItem:
+    return FeedbackItem(f"What you last ran for `{answer}` is in no saved cell. {ORDER_ADVICE}")
 
 
 def _explain_rebound_value(difference: Difference) -> FeedbackItem:
@@ -253,11 +268,6 @@ def _explain_rebound_value(difference: Difference) -> FeedbackItem:
         f"{difference.actual['text']} at the end of the notebook. The better one counts, and your "
         "instructor sees both. Delete the one that you do not mean."
     )
-
-
-def _list_errors(report: LoadReport) -> Iterator[FeedbackItem]:
-    for error in report.errors:
-        yield FeedbackItem(f"Cell {error.cell}, line {error.line} fails:", error.text)
 
 
 def _list_commands(report: LoadReport) -> Iterator[FeedbackItem]:

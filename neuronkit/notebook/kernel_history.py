@@ -1,6 +1,7 @@
 """Compare the cells that this kernel has run with the cells of the saved notebook."""
 
 import ast
+import time
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
@@ -20,6 +21,17 @@ DEFINITION_TYPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 CONSTANT_MODULES = frozenset({"np", "math", "torch", "float"})
 
 ParsedCell = list[ast.stmt]
+_start_times: dict[str, float] = {}  # of each cell's latest run, by its source
+
+
+def record_start_times() -> None:
+    """From now on, record when each cell runs. IPython registers a callback only once."""
+    if shell := get_ipython():
+        shell.events.register("pre_run_cell", _record_start_time)
+
+
+def _record_start_time(info: Any) -> None:
+    _start_times[info.raw_cell.strip()] = time.time()
 
 
 def parse_cells(sources: Iterable[str]) -> list[ParsedCell]:
@@ -63,21 +75,31 @@ def _dump_statements(statements: ParsedCell) -> tuple[str, ...]:
 class KernelHistory:
     def __init__(self, saved_cells: list[ParsedCell]) -> None:
         shell: Any = get_ipython()
-        self._cells = parse_cells(shell.history_manager.input_hist_raw if shell else [])
+        sources = shell.history_manager.input_hist_raw if shell else []
+        self._execution_counts = {source.strip(): count for count, source in enumerate(sources)}
+        self._cells = parse_cells(sources)
         self._latest: dict[str, ParsedCell] = {}
-        for cell in self._cells:
-            self._latest |= _group_by_name(cell)
+        self._start_times: dict[str, float] = {}  # of the statements in `_latest`
+        for source, cell in zip(sources, self._cells, strict=True):
+            groups = _group_by_name(cell)
+            self._latest |= groups
+            self._start_times |= dict.fromkeys(groups, _start_times.get(source.strip(), 0))
         self._saved: dict[str, set[tuple[str, ...]]] = {}
         for cell in saved_cells:
             for name, statements in _group_by_name(cell).items():
                 self._saved.setdefault(name, set()).add(_dump_statements(statements))
 
-    def is_unsaved(self, answer: str, dependencies: set[str]) -> bool:
-        """Whether the code last run for `answer`, or for a name that it uses, is in no saved cell.
+    def get_execution_count(self, source: str) -> int | None:
+        """The number in brackets beside the cell with `source`, if this kernel has run it."""
+        return self._execution_counts.get(source.strip())
+
+    def find_missing_code_time(self, answer: str, dependencies: set[str]) -> float | None:
+        """When code last ran for `answer`, or for a name that it uses, that is in no saved cell.
 
         A helper that the file lacks altogether was probably deleted, so it does not count.
         """
         pending, seen = [answer, *dependencies], set()
+        start_times = []
         while pending:
             name = pending.pop()
             if name in seen or name not in self._latest:
@@ -86,11 +108,11 @@ class KernelHistory:
             statements = self._latest[name]
             is_expected = name == answer or name in self._saved
             if is_expected and _dump_statements(statements) not in self._saved.get(name, ()):
-                return True
+                start_times.append(self._start_times[name])
             for statement in statements:
                 if not isinstance(statement, DEFINITION_TYPES):
                     pending += find_mentioned_names(statement)
-        return False
+        return max(start_times, default=None)
 
     def find_answers_for_old_id(self, answers: list[str]) -> tuple[str, list[str]]:
         """An earlier `student_id`, and the `answers` that were typed for it and not since."""

@@ -23,6 +23,7 @@ from typing import Any
 
 import psutil
 
+from neuronkit.notebook.call_log import monitor_calls
 from neuronkit.notebook.deprecations import record_deprecation
 from neuronkit.runtime.commands import PROGRESS_BYTES, Progress
 from neuronkit.runtime.interpreter import Interpreter
@@ -103,6 +104,7 @@ def main(progress_path: str, handout: str, *modules: str) -> None:
     threading.Thread(target=_watch_progress, args=[progress], daemon=True).start()
     tempfile.tempdir = str(Path.cwd())
     sys.dont_write_bytecode = True
+    monitor_calls()
     _imitate_confinement(Path(handout))
     process = psutil.Process()
     messages: Iterable[object] = [

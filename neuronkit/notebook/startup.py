@@ -35,6 +35,7 @@ def _prepare_kernel(lab: str) -> None:
         print(f"This lab's data files are in {directory}, which is now the working directory.")
     # Slow imports happen once here, so that every check responds immediately.
     importlib.import_module("neuronkit.notebook.feedback")
+    importlib.import_module("neuronkit.notebook.kernel_history").record_start_times()
     if uses_torch:
         importlib.import_module("torch")
 

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import time
 from contextlib import closing
 
 import pytest
@@ -15,6 +16,7 @@ pytestmark = pytest.mark.xdist_group("student")
 RIGHT = "def centre(X):\n    return X - X.mean(axis=0)"
 LOOP = "def centre(X):\n    for _ in [0]:\n        X = X - X.mean(axis=0)"
 CHECK = "grader.check('centre')"
+VSCODE_PREFIX = "vscode-notebook-cell:"
 LIMITS = {"statement_seconds": 0.5, "call_seconds": 0.3, "memory_mb": 100}
 
 
@@ -101,7 +103,10 @@ def test_the_public_tests_also_run_under_otters_own_notebook(kernel, lab):
 )
 def test_an_unsaved_edit_is_named_with_the_time_of_the_last_save(kernel, lab, saved):
     edited = f"{LOOP}\n    return X"
-    output = rehearse(kernel, lab, [saved], [saved, edited])
+    kernel.run(saved)
+    saved_at = time.time()
+    kernel.run(edited)
+    output = kernel.rehearse("mine.ipynb", create_notebook(lab, [saved]), saved_at)
     assert_contains(output, "has unsaved work", "`centre`", "last saved at")
 
 
@@ -160,7 +165,12 @@ def test_a_deprecated_call_is_reported_even_if_warnings_are_off(kernel, lab):
         "def centre(X):\n    return library.old(X - X.mean(axis=0))",
     ]
     output = rehearse(kernel, lab, cells)
-    assert_contains(output, "look at this first", "line 2 uses something deprecated", "gone")
+    assert_contains(
+        output,
+        "look at this first",
+        "Line 2 of cell [5] near the top uses something deprecated",
+        "gone",
+    )
 
 
 def test_the_hand_in_cell_asks_which_of_two_notebooks_is_open(kernel, lab):
@@ -169,6 +179,16 @@ def test_the_hand_in_cell_asks_which_of_two_notebooks_is_open(kernel, lab):
     output = kernel.rehearse("mine-Copy1.ipynb", lab.blank)
     assert_contains(output, "Which notebook", "mine-Copy1.ipynb, mine.ipynb")
     assert "mine.ipynb runs cleanly" in kernel.run("grader.rehearse('mine.ipynb')")
+
+
+def test_the_name_that_the_kernel_started_with_is_not_trusted(kernel, lab):
+    kernel.run(f"{RIGHT}\n__vsc_ipynb_file__ = 'old.ipynb'")
+    write_files(kernel.directory, {"renamed.ipynb": create_notebook(lab, [RIGHT])})
+    assert "Which notebook is this?" in kernel.rehearse("old.ipynb", lab.blank)
+    cell_uri = (kernel.directory / "renamed.ipynb").as_uri().replace("file://", VSCODE_PREFIX)
+    kernel.set_request_metadata({"cellId": f"{cell_uri}#W0sZmlsZQ%3D%3D"})
+    assert "renamed.ipynb runs cleanly" in kernel.run("grader.rehearse()")
+    kernel.set_request_metadata({})
 
 
 def test_typed_answers_and_the_student_id_are_compared(lab, tmp_path):

@@ -1,13 +1,18 @@
 """A real IPython kernel, driven as a notebook's front end drives it."""
 
+import os
+import time
+
 from jupyter_client.manager import start_new_kernel
 
 from support import write_files
 
 TIMEOUT_SECONDS = 300
 RESET_SOURCE = """
-import os, sys
-getattr(sys.modules.get("neuronkit.runtime.snapshots"), "SNAPSHOTS", {}).clear()
+from neuronkit.notebook.call_log import LAST_SHOW_CALLS
+from neuronkit.runtime.check_log import CHECK_LOG
+LAST_SHOW_CALLS.clear()
+CHECK_LOG.descriptions.clear()
 get_ipython().reset(new_session=True)
 """
 
@@ -37,13 +42,17 @@ class Kernel:
         )
         return "".join(outputs)
 
+    def set_request_metadata(self, metadata):
+        self._client.session.metadata = metadata
+
     def reset(self):
         """Forget all names and history, as a restart would, but keep the imported libraries."""
         assert self.run(RESET_SOURCE, store_history=False) == ""
 
-    def rehearse(self, filename, notebook):
-        """Save `notebook`, and return the hand-in cell's output."""
+    def rehearse(self, filename, notebook, saved_at=None):
+        """Save `notebook`, now or at the timestamp `saved_at`, and run the hand-in cell."""
         write_files(self.directory, {filename: notebook})
+        os.utime(self.directory / filename, (saved_at or time.time(),) * 2)
         return self.run("grader.rehearse()")
 
     def close(self):

@@ -15,6 +15,7 @@ from playwright.sync_api import expect
 from autograder.course.samples import get_code_sources
 from support import LABS, REPOSITORY, run_command, write_files
 from support.browser import save_screenshot
+from support.hand_in import BAD_TRAIN, RELU, TRAIN, WRONG_LAYER
 from support.installation import find_unused_port
 
 pytestmark = [pytest.mark.system, pytest.mark.xdist_group("browser")]
@@ -38,9 +39,10 @@ def is_listening(port):
 
 
 @contextmanager
-def open_in_jupyterlab(venv, notebook_path, page):
+def start_jupyterlab(venv, root):
+    """Gives a function that opens a notebook below `root` in a page."""
     port, token = find_unused_port(), secrets.token_hex()
-    home = notebook_path.parents[1] / f"home-{port}"
+    home = root.parent / f"home-{port}"
     settings = {
         f"@jupyterlab/{plugin}.jupyterlab-settings": json.dumps(values)
         for plugin, values in JUPYTERLAB_SETTINGS.items()
@@ -60,19 +62,30 @@ def open_in_jupyterlab(venv, notebook_path, page):
         "JUPYTER_TOKEN": token,
         "OMP_NUM_THREADS": "1",
     }
+
+    def open_notebook(notebook_path, page):
+        url = f"http://127.0.0.1:{port}/lab/tree/{notebook_path.relative_to(root)}"
+        page.goto(f"{url}?token={token}&reset", timeout=0)
+        expect(page.get_by_text("| Idle")).to_be_visible()
+        execute_command(page, "application:toggle-left-area")
+
     command = [venv / "bin/jupyter-lab", *options]
-    server = subprocess.Popen(command, cwd=notebook_path.parent, env=environment)
+    server = subprocess.Popen(command, cwd=root, env=environment)
     try:
         while not is_listening(port):
             assert server.poll() is None
             time.sleep(0.2)
-        page.goto(f"http://127.0.0.1:{port}/lab/tree/{notebook_path.name}?token={token}", timeout=0)
-        expect(page.get_by_text("| Idle")).to_be_visible()
-        execute_command(page, "application:toggle-left-area")
-        yield
+        yield open_notebook
     finally:
         server.terminate()
         server.wait()
+
+
+@contextmanager
+def open_in_jupyterlab(venv, notebook_path, page):
+    with start_jupyterlab(venv, notebook_path.parent) as open_notebook:
+        open_notebook(notebook_path, page)
+        yield
 
 
 def execute_command(page, name):
@@ -83,10 +96,30 @@ def find_cell(page, text):
     return page.locator(".jp-CodeCell").filter(has=page.locator(".cm-content", has_text=text)).first
 
 
-def type_and_check(page, cell, code):
+def type_code(page, cell, code):
     cell.locator(".cm-content").click()
     page.keyboard.press("Control+a")
     page.keyboard.insert_text(code)
+
+
+def run_cell(page, text, code=None):
+    """Run the first cell that holds `text`, after replacing its source with `code`, if given."""
+    cell = find_cell(page, text)
+    if code:
+        type_code(page, cell, code)
+    else:
+        cell.locator(".cm-content").click()
+    execute_command(page, "notebook:run-cell")
+    return cell
+
+
+def save_and_rehearse(page):
+    execute_command(page, "docmanager:save")
+    return run_cell(page, "grader.rehearse()")
+
+
+def type_and_check(page, cell, code):
+    type_code(page, cell, code)
     page.keyboard.press("Shift+Enter")
     page.keyboard.press("Shift+Enter")
 
@@ -156,3 +189,67 @@ def test_the_blank_notebook_runs_with_only_the_handouts_requirements(
         first_image = page.locator(".jp-OutputArea img:visible").first
         first_image.scroll_into_view_if_needed()
         save_screenshot(page, lab)
+
+
+@pytest.fixture(scope="module")
+def shared_server(student_venv, tmp_path_factory):
+    root = tmp_path_factory.mktemp("jupyterlab")
+    with start_jupyterlab(student_venv, root) as open_notebook:
+        yield root, open_notebook
+
+
+def test_the_hand_in_cell_follows_a_rename_and_explains_each_difference(
+    hand_in_labs, shared_server, page
+):
+    root, open_notebook = shared_server
+    lab = hand_in_labs["shapes"]
+    notebook_path = lab.unzip_handout(root) / "shapes.ipynb"
+    open_notebook(notebook_path, page)
+    run_cell(page, "neuronkit.start")
+    expect(run_cell(page, "1 / 0")).to_contain_text("ZeroDivisionError")
+    run_cell(page, "sides = ...", "sides = 4")
+    page.evaluate("() => window.jupyterapp.shell.currentWidget.context.rename('mine.ipynb')")
+    write_files(notebook_path.parent, {notebook_path.name: lab.blank})
+    hand_in_cell = save_and_rehearse(page)
+    expect(hand_in_cell).to_contain_text("mine.ipynb runs cleanly")
+    save_screenshot(hand_in_cell, "hand-in-renamed")
+
+    run_cell(page, "sides = 4", "sides = 3")
+    execute_command(page, "notebook:insert-cell-below")
+    type_code(page, page.locator(".jp-CodeCell.jp-mod-active"), "sides = 4")
+    execute_command(page, "notebook:run-cell")
+    execute_command(page, "notebook:delete-cell")
+    expect(save_and_rehearse(page)).to_contain_text("sides is 4 here, but 3 when the saved")
+    expect(hand_in_cell).not_to_contain_text("unsaved")
+    save_screenshot(hand_in_cell, "hand-in-deleted-cell")
+
+    run_cell(page, "sides = 3", "sides = 4\nprint(corners)")
+    label = find_cell(page, "print(corners)").locator(".jp-InputPrompt").inner_text().rstrip(":")
+    location = f"Line 2 of cell {label} under “Question sides” fails"
+    expect(save_and_rehearse(page)).to_contain_text(location)
+    save_screenshot(page, "hand-in-error")
+
+
+def test_a_hint_and_the_hand_in_cell_use_the_current_code(hand_in_labs, shared_server, page):
+    root, open_notebook = shared_server
+    open_notebook(hand_in_labs["layers"].unzip_handout(root) / "layers.ipynb", page)
+    execute_command(page, "notebook:run-all-cells")
+    expect(find_cell(page, "grader.rehearse()")).to_contain_text("Not attempted")
+    run_cell(page, "def relu(", RELU)
+    run_cell(page, "def layer(", WRONG_LAYER)
+    check_cell = run_cell(page, 'grader.check("layer")')
+    expect(check_cell).to_contain_text("never uses its second parameter")
+    save_screenshot(check_cell, "hint-after-unchecked-answer")
+
+    run_cell(page, "def layer(", WRONG_LAYER.replace("relu(x)", "relu(x + bias)"))
+    run_cell(page, "def train(", BAD_TRAIN)
+    run_cell(page, "show.trial(")
+    hand_in_cell = save_and_rehearse(page)
+    expect(hand_in_cell).to_contain_text("train was not run here")
+    expect(hand_in_cell).to_contain_text("used this code, and failed")
+    save_screenshot(hand_in_cell, "hand-in-failed-trial")
+    run_cell(page, "def train(", TRAIN)
+    run_cell(page, "show.trial(")
+    expect(save_and_rehearse(page)).to_contain_text("Hand it in")
+    expect(hand_in_cell).to_contain_text("Your last show.trial used this code")
+    save_screenshot(hand_in_cell, "hand-in-passed-trial")
