@@ -1,6 +1,6 @@
 """The hand-in check: run the saved notebook as a grader does, and compare it with the kernel."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator, Set
 from contextlib import closing, suppress
 from dataclasses import replace
 from datetime import datetime
@@ -47,7 +47,12 @@ def rehearse(lab: str, namespace: Namespace, notebook: str | None) -> Feedback:
         headline, advice = error.args
         return Feedback("failed", headline, (FeedbackItem(advice),))
     try:
-        return _HandInCheck(lab, namespace, saved).run()
+        check = _HandInCheck(lab, namespace, saved)
+        feedback = check.run()
+        if feedback.status != "passed" and check.slow_lines:
+            # As in the grader, an answer may need a statement that was left out for its time.
+            feedback = _HandInCheck(lab, namespace, saved).run(check.slow_lines)
+        return feedback
     except LimitExceededError as error:
         advice = f"It {error}. Remove or shorten the cells that no answer needs."
         return Feedback("failed", f"{saved.name} would get no score", (FeedbackItem(advice),))
@@ -74,11 +79,16 @@ class _HandInCheck:
         handout = find_handout_directory(lab)
         start_runner = partial(LocalSupervisor, limits, modules, handout, metadata["files"])
         self._notebook = RemoteNotebook(start_runner, command, limits)
+        # The cell and line of each statement that exceeds `statement_seconds` and costs no marks.
+        self.slow_lines: Set[tuple[int, int]] = frozenset()
         self._passed_questions: list[str] = []  # at the end of the notebook
 
-    def run(self) -> Feedback:
+    def run(self, slow_lines: Set[tuple[int, int]] = frozenset()) -> Feedback:
+        """Given the `slow_lines` of an earlier run, statements may use the notebook's budget."""
         with closing(self._notebook):
-            report = self._notebook.load()
+            report = self._notebook.load(allow_slow=bool(slow_lines))
+            skipped_lines = {(step.cell, step.line) for step in self._notebook.slow_steps}
+            self.slow_lines = slow_lines - skipped_lines if slow_lines else skipped_lines
             feedback = self._create_feedback(report)
         if self._notebook.exceeded_limit:
             raise LimitExceededError(self._notebook.exceeded_limit)
@@ -107,6 +117,7 @@ class _HandInCheck:
         )
         notes = [
             *map(_explain_rebound_value, rebound),
+            *self._list_slow_lines(),
             *_list_commands(report),
             *check_imports(optional_modules, self._metadata, self._saved.cells.values()),
             *unrun_notes,
@@ -157,8 +168,17 @@ class _HandInCheck:
     def _list_errors(self, report: LoadReport) -> Iterator[FeedbackItem]:
         """Without the errors that the handout's own cells also raise in the solution."""
         for error in report.errors:
-            if error.line not in self._provided_cells.get(error.cell, ()):
+            is_expected = error.line in self._provided_cells.get(error.cell, ())
+            if not is_expected and (error.cell, error.line) not in self.slow_lines:
                 yield FeedbackItem(f"Cell {error.cell}, line {error.line} fails:", error.text)
+
+    def _list_slow_lines(self) -> Iterator[FeedbackItem]:
+        seconds = self._notebook.limits.statement_seconds
+        for cell, line in sorted(self.slow_lines):
+            yield FeedbackItem(
+                f"Note: cell {cell}, line {line} takes more than {seconds:g} CPU seconds. The "
+                "grader runs it only if you would lose marks without it."
+            )
 
     def _list_unrun_answers(self) -> list[str]:
         names = [name for q in self._passed_questions for name in self._get_answer_names(q)]
@@ -189,7 +209,9 @@ class _HandInCheck:
     def _check_questions(
         self, report: LoadReport, lost_answers: set[str]
     ) -> Iterator[FeedbackItem]:
-        changes = ask(self._notebook.create_view(), find_changes_since_checks)
+        changes: Container[str] = report.checks
+        with suppress(Wrong):
+            changes = ask(self._notebook.create_view(), find_changes_since_checks)
         unfinished: dict[str, list[str]] = {"failed": [], "not_attempted": []}
         for question in self._metadata["questions"]:
             outcomes = run_public_cases(self._lab, question, self._notebook.create_view(question))

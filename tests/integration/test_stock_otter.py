@@ -159,6 +159,20 @@ def test_scores_equal_those_of_otter_run(graded_format):
         assert expected == get_scores(grades, student, CHECKS), student
 
 
+def test_three_thirds_of_points_possible_add_up_exactly(stock_course, tmp_path):
+    tests = [create_test_cell(f"x > {bound}", "True") for bound in range(3)]
+    questions = [create_question(name, "x = 3  # SOLUTION", tests) for name in ("a", "b", "c")]
+    add_stock_lab(stock_course, "thirds", "generate: {points_possible: 100}", *questions)
+    assert "100 points" in invoke_neuronlab("build", "thirds", cwd=stock_course).stdout
+    release = Release(stock_course, "thirds")
+    partial = fill_in(release.solved, dict.fromkeys("abc", "x = 1"))
+    grades = release.grade(tmp_path, {"right.ipynb": release.solved, "partial.ipynb": partial})
+    assert (grades.rows["right"]["score"], grades.rows["right"]["max_score"]) == ("100", "100")
+    assert grades.rows["partial"]["score"] == "33.33333"
+    results = grades.read_results("right")
+    assert (results["score"], results["extra_data"]["max_score"]) == (100, 100)
+
+
 def test_messages_are_shown(graded_format):
     text = get_visible_text(graded_format[1].read_results("partial"), "visible")
     assert "Mind the sign." in text

@@ -17,7 +17,7 @@ RIGHT = "def centre(X):\n    return X - X.mean(axis=0)"
 LOOP = "def centre(X):\n    for _ in [0]:\n        X = X - X.mean(axis=0)"
 CHECK = "grader.check('centre')"
 VSCODE_PREFIX = "vscode-notebook-cell:"
-LIMITS = {"statement_seconds": 0.5, "call_seconds": 0.3, "memory_mb": 100}
+LIMITS = {"statement_seconds": 0.5, "notebook_seconds": 2, "call_seconds": 0.3, "memory_mb": 100}
 
 
 @pytest.fixture(scope="module")
@@ -149,10 +149,16 @@ def test_the_graders_limits_apply(kernel, lab):
     saved_cells.append("def centre(X):\n    while True: pass")
     assert_contains(
         rehearse(kernel, lab, saved_cells, []),
-        "while True: pass\nThis ran past its limit",
+        "while True: pass\nThis was too slow",
         "used more than 100 MB",
         "`centre` exceeds a limit",
     )
+
+
+def test_a_slow_statement_that_an_answer_needs_is_only_a_note(kernel, lab):
+    cells = ["import time\naxis = time.sleep(0.9) or 0", RIGHT.replace("axis=0", "axis=axis")]
+    output = rehearse(kernel, lab, cells)
+    assert_contains(output, "Hand it in", "line 2 of cell [3] near the top takes more than 0.5 CPU")
 
 
 def test_a_deprecated_call_is_reported_even_if_warnings_are_off(kernel, lab):
