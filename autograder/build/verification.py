@@ -50,9 +50,7 @@ class Verification:
         )
         # Matched by the quoted line: a stored result's cell numbers predate edits to the prose.
         problems = outcome.results[SOLVED].problems
-        quotes = {
-            (item.line, item.text.partition("\n")[0].removesuffix("...")) for item in problems
-        }
+        quotes = {(item.line, item.text.partition("\n")[0]) for item in problems}
         return {
             source.strip(): [
                 number
