@@ -97,6 +97,7 @@ class MasterQuestion:
     config: dict[str, Any]
     prose: list[MasterCell] = field(default_factory=list)
     solutions: list[MasterCell] = field(default_factory=list)
+    provided_code: list[MasterCell] = field(default_factory=list)  # outside its solution block
     tests: list[MasterTest] = field(default_factory=list)
 
     @property
@@ -219,6 +220,8 @@ def _group_questions(cells: list[MasterCell]) -> list[MasterQuestion]:
             questions[-1].solutions.append(cell)
         elif enclosing and cell.node.cell_type == "markdown":
             questions[-1].prose.append(cell)
+        elif enclosing and cell.node.cell_type == "code":
+            questions[-1].provided_code.append(cell)
     if open_blocks:
         block, cell = open_blocks[-1]
         raise UserError(cell.format_error(f"this {block} block has no `# END {block}`"))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from autograder.build.imports import find_global_names, find_imports
 from autograder.build.locations import describe_cell_problem, describe_test_error
 from autograder.build.master import Master, MasterCell
 from autograder.build.otter_assign import AssignOutput
@@ -39,7 +40,10 @@ class Verdicts:
             return errors
         errors = {
             SOLVED: [*self._describe_failed_cases(results[SOLVED])],
-            BLANK: [*self._describe_blank_marks(results[BLANK], is_stock=False)],
+            BLANK: [
+                *self._describe_blank_marks(results[BLANK], is_stock=False),
+                *self._describe_provided_answers(results[BLANK]),
+            ],
         }
         if not self.master.is_stock:
             errors[SOLVED][:0] = self._describe_cell_errors(results, SOLVED)
@@ -106,6 +110,25 @@ class Verdicts:
                     f"{BLANK} earns marks in `{question.name}`, {case.name}. Make this test check "
                     "an answer that `# SOLUTION` hides",
                 )
+
+    def _describe_provided_answers(self, blank: Result) -> Iterator[str]:
+        """A stock question that a blank notebook passes whole, by code in the question itself."""
+        for result in blank.questions:
+            question = self.master.get_question(result.name)
+            if not question.is_stock or not 0 < result.score == result.max_score:
+                continue
+            test_words = {w for t in question.tests for w in re.findall(r"\w+", t.cell.source)}
+            answer_names = (
+                test_words & {*question.bound_names} if question.solutions else test_words
+            )
+            for cell in question.provided_code:
+                imported = {name.partition(".")[0] for name in find_imports(cell.source)}
+                names = answer_names.intersection(find_global_names(cell.source)) - imported
+                if names and "..." not in cell.source:
+                    yield cell.format_error(
+                        f"students get this cell, whose `{min(names)}` passes every test of "
+                        f"`{question.name}`. Move it into a solution block, and mark its answer"
+                    )
 
     def _describe_handout_answers(self, results: dict[str, Result], name: str) -> Iterator[str]:
         for question, blank in zip(results[name].questions, results[BLANK].questions, strict=True):

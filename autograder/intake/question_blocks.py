@@ -125,7 +125,8 @@ def _find_unmarked_blocks(segments: list[Segment], lab: LabInfo) -> Iterator[Blo
         for name, sources in lab.manual_blocks.items()
         if sources[:1] == [""]
     }
-    block, previous = None, []
+    block: Block | None = None
+    previous: list[Segment] = []
     for segment in segments:
         if segment.is_prose and segment.text in contexts:
             yield (block := Block([Segment(segment.cell, "")], [segment]))

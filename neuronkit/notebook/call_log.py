@@ -10,7 +10,7 @@ from neuronkit.runtime.answer_descriptions import Descriptions, describe_answers
 from neuronkit.runtime.dependencies import is_notebook_code
 from neuronkit.runtime.rpc import Namespace
 
-MONITORING_TOOL_ID = 4  # reserved for no debugger, profiler or coverage tool
+MONITORING_TOOL_ID = sys.monitoring.COVERAGE_ID  # the runtime uses both unreserved ids
 
 _started_code: set[CodeType] = set()  # in a runner
 

@@ -182,3 +182,11 @@ def test_a_stock_master_with_a_leak_is_not_built(tmp_path, marker, helper, cause
     add_stock_lab(course, "hw", "files: [helper.py]", question)
     assert cause in invoke_neuronlab("build", "hw", cwd=course, code=1).stderr
     assert not list(course.rglob("student.zip"))
+
+
+def test_an_unmarked_answer_outside_a_solution_block_is_not_built(tmp_path):
+    course = create_course(tmp_path / "course")
+    cells = [cell for cell in create_code_question("x = 1") if "SOLUTION" not in cell.source]
+    add_stock_lab(course, "hw", "", cells)
+    refusal = invoke_neuronlab("build", "hw", cwd=course, code=1).stderr
+    assert "whose `x` passes every test of `q1`" in refusal

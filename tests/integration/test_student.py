@@ -117,6 +117,10 @@ def test_what_the_grader_accepts_raises_no_alarm(kernel, lab):
         "centre = centre(np.random.rand(2, 2))",
         "%%writefile mine.py\nx = 1",
         "import mine\n!echo hello",
+        "import multiprocessing\nwith multiprocessing.Pool(2) as pool:\n    pool.map(abs, [-1])",
+        # A probe that traces calls must find its `sys.monitoring` id free.
+        "import sys\nfrom neuronkit.runtime.introspection import MONITORING_TOOL_ID\n"
+        "assert sys.monitoring.get_tool(MONITORING_TOOL_ID) is None",
         "try: import google.colab\nexcept ImportError: pass",
     ]
     assert_contains(rehearse(kernel, lab, cells), "Hand it in", "do nothing there:\necho hello")

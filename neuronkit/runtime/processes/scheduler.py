@@ -18,7 +18,7 @@ from neuronkit.runtime.processes.memory import ProcessState, get_namespace
 
 POLL_SECONDS = 0.005
 TIME_SLICE_SECONDS = 0.1  # for the other processes, when one polls
-MONITORING_TOOL_ID = 4  # Python reserves 0, 1, 2 and 5
+MONITORING_TOOL_ID = 3  # Python reserves 0, 1, 2 and 5, and `introspection` uses 4
 
 _sleep = time.sleep
 _tasks: deque["Task"] = deque()
