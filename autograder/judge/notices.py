@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from autograder.judge.full_run import AnswerChange, Run
 from autograder.models import QuestionResult
-from neuronkit.runtime.remote_notebook import FATAL_FAILURES
+from neuronkit.runtime.rpc import FATAL_FAILURES
 from neuronkit.runtime.session import REFUSAL_PHRASES
 
 MAX_LISTED_COUNT = 5

@@ -1,6 +1,7 @@
 """Load and run otter test files. The rest of neuronkit does not import otter."""
 
 import inspect
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -15,7 +16,7 @@ from otter.test_files.exception_test import ExceptionTestFile
 from neuronkit.runtime.cases import Case, Outcome, run_case
 from neuronkit.runtime.compiled_tests import DataTest
 from neuronkit.runtime.library_state import use_default_library_state
-from neuronkit.runtime.rpc import Env, Request, send_requests
+from neuronkit.runtime.rpc import FATAL_FAILURES, Env, Request, send_requests
 
 
 class Question:
@@ -36,7 +37,9 @@ class Question:
     def prepare(self) -> None:
         """Compute the inputs and expected values of the cases as data now, not in the first run."""
         for case in self.cases:
-            _get_requests(case)
+            with suppress(Exception):  # reported when the case runs
+                for request in _get_requests(case) or ():
+                    request.payload  # noqa: B018
 
     def run(self, env: Env, *, hidden: bool) -> list[Outcome]:
         otter_cases = [item for item in self._file.test_cases if item.hidden == hidden]
@@ -50,11 +53,15 @@ class Question:
             if not is_data:
                 yield from (run_case(case, env) for case, _ in group)
                 continue
-            batch = [(case, requests or []) for case, requests in group]
-            replies = iter(send_requests(env, [item for _, items in batch for item in items]))
-            for case, requests in batch:
-                run = partial(case.run, replies=list(islice(replies, len(requests))))
-                yield run_case(replace(case, run=run), env)
+            pending = deque((case, requests or []) for case, requests in group)
+            while pending:
+                replies = iter(send_requests(env, [item for _, items in pending for item in items]))
+                is_interrupted = False
+                while pending and not is_interrupted:
+                    case, requests = pending.popleft()
+                    own_replies = list(islice(replies, len(requests)))
+                    is_interrupted = any(reply.failure in FATAL_FAILURES for reply in own_replies)
+                    yield run_case(replace(case, run=partial(case.run, replies=own_replies)), env)
 
 
 def _unwrap_test(function: Callable[..., Any]) -> Callable[..., None]:

@@ -5,13 +5,12 @@ else, in the same order, so that the one which is left out has no effect at all.
 """
 
 import math
-import pickle
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from neuronkit.runtime.commands import AskCommand, LoadCommand, LoadReport, Step
-from neuronkit.runtime.rpc import Namespace, RemoteEnvironment, Reply, Request
+from neuronkit.runtime.rpc import FATAL_FAILURES, Namespace, RemoteEnvironment, Reply, Request
 from neuronkit.runtime.supervision import (
     NotebookTimeoutError,
     RunnerExitedError,
@@ -21,7 +20,6 @@ from neuronkit.runtime.supervision import (
 
 MAX_FATAL_STEP_COUNT = 30
 SHORT_STEP_SECONDS = 0.1  # a statement's limit in a notebook that has used up `notebook_seconds`
-FATAL_FAILURES = ("timeout", "crashed")
 
 # By the index of a request among those of its question, and the pickled request.
 FatalReplies = dict[tuple[int, bytes], Reply]
@@ -112,48 +110,49 @@ class RemoteNotebook:
 
     def send_all(self, requests: Sequence[Request], view: "NotebookView") -> list[Reply]:
         replies: list[Reply] = []
-        if not self.exceeded_limit:
+        batch_size = len(requests)
+        while len(replies) < len(requests) and not self.exceeded_limit:
             try:
-                replies += self._generate_replies(requests, view)
+                batch = requests[len(replies) :][:batch_size]
+                replies += self._send_batch(batch, view)
             except LimitExceededError as error:
                 self.exceeded_limit = str(error)
+            else:
+                if replies and replies[-1].failure in FATAL_FAILURES:
+                    return replies + replies[-1:] * (len(requests) - len(replies))
+                if not self._runner:  # it crashed in one of several requests
+                    batch_size = 1
         not_run = Reply(f"Not run: the notebook {self.exceeded_limit}.", "not_run")
         return replies + [not_run] * (len(requests) - len(replies))
 
-    def _generate_replies(
-        self, requests: Sequence[Request], view: "NotebookView"
-    ) -> Iterator[Reply]:
+    def _send_batch(self, requests: Sequence[Request], view: "NotebookView") -> list[Reply]:
+        """The replies to some of the first `requests`. Only the last can be fatal."""
         skipped_calls = self.skipped_calls.get(view.question, {})
         first_index = self._request_counts[view.question]
-        self._request_counts[view.question] += len(requests)
-        keys = list(enumerate(map(pickle.dumps, requests), first_index))
-        index, batch_size = 0, len(requests)
-        while index < len(requests):
-            commands: list[AskCommand] = []
-            for request, key in zip(requests[index:], keys[index:], strict=True):
-                if (skipped_calls and key in skipped_calls) or len(commands) == batch_size:
-                    break
-                # Each view starts from the same seeds, whatever the earlier ones have drawn.
-                is_reseeded = bool(request.seconds) or not (commands or view is self._seeded_view)
-                seconds = request.seconds or self.limits.call_seconds
-                commands.append(AskCommand(key[1], seconds, is_reseeded))
-            if not commands:
-                yield skipped_calls[keys[index]]
-                index += 1
-                continue
-            self._restore_runner()
-            replies = self._ask(commands)
-            completed = commands[: len(replies) - (not self._runner)]
-            self._history += completed
-            self._seeded_view = view if completed else self._seeded_view
-            if replies[-1].failure == "crashed" and len(commands) > 1:
-                batch_size = 1  # the runner may have been ahead, so it is not known which crashed
-                replies.pop()
-            elif not self._runner:
-                fatal_replies = self.fatal_replies.setdefault(view.question, {})
-                fatal_replies[keys[index + len(completed)]] = replies[-1]
-            index += len(replies)
-            yield from replies
+        commands: list[AskCommand] = []
+        for index, request in enumerate(requests, first_index):
+            if skipped_calls and (index, request.payload) in skipped_calls:
+                break
+            # Each view starts from the same seeds, whatever the earlier ones have drawn.
+            is_reseeded = bool(request.seconds) or not (commands or view is self._seeded_view)
+            seconds = request.seconds or self.limits.call_seconds
+            commands.append(AskCommand(request.payload, seconds, is_reseeded))
+        if not commands:
+            self._request_counts[view.question] += 1
+            return [skipped_calls[first_index, requests[0].payload]]
+        self._restore_runner()
+        replies = self._ask(commands)
+        completed_count = len(replies) if self._runner else len(replies) - 1
+        if completed_count:
+            self._history += commands[:completed_count]
+            self._seeded_view = view
+        if replies[-1].failure == "crashed" and len(commands) > 1:
+            replies.pop()  # the runner may have been ahead, so it is not known which one crashed
+        elif not self._runner:
+            key = (first_index + completed_count, commands[completed_count].payload)
+            self.fatal_replies.setdefault(view.question, {})[key] = replies[-1]
+        self._request_counts[view.question] += len(replies)
+        return replies
 
     def _ask(self, commands: list[AskCommand]) -> list[Reply]:
         """The replies, up to and including one that ends the runner."""
@@ -202,9 +201,5 @@ class NotebookView(RemoteEnvironment):
         self._notebook = notebook
         self.question = question
 
-    def send(self, request: Request) -> Reply:
-        return self.send_all([request])[0]
-
     def send_all(self, requests: Sequence[Request]) -> list[Reply]:
-        """Equivalent to `send` for each in turn, but the runner need not wait between them."""
         return self._notebook.send_all(requests, self)

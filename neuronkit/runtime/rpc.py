@@ -5,8 +5,10 @@ In a kernel `env` is the notebook's namespace, and the probe runs at once. In th
 """
 
 import copy
+import functools
 import linecache
 import math
+import pickle
 import time
 import traceback
 from abc import ABC, abstractmethod
@@ -23,6 +25,7 @@ from neuronkit.runtime.solutions import resolve_swap
 
 Namespace = dict[str, Any]
 Failure = Literal["failed", "not_attempted", "error", "timeout", "crashed", "not_run"]
+FATAL_FAILURES = ("timeout", "crashed")  # each ends the runner
 MAX_ERROR_LENGTH = 400
 
 
@@ -32,6 +35,11 @@ class Request:
     args: tuple[Any, ...] = ()
     swap: Mapping[str, Any] = field(default_factory=dict)
     seconds: float | None = None
+
+    @functools.cached_property
+    def payload(self) -> bytes:
+        """The pickled request, as it was when this was first read."""
+        return pickle.dumps(self)
 
 
 @dataclass(frozen=True)
@@ -71,16 +79,13 @@ class RemoteEnvironment(ABC):
     """A notebook that runs in another process."""
 
     def __init__(self, memo: Namespace, flags: list[str], deadline: float) -> None:
-        self.memo = memo  # see `once`; each snapshot has its own
+        self.memo = memo  # see `once`; each run has its own
         self.flags = flags
         self.deadline = deadline  # the `time.monotonic()` at which grading stops; may be infinite
 
     @abstractmethod
-    def send(self, request: Request) -> Reply: ...
-
     def send_all(self, requests: Sequence[Request]) -> list[Reply]:
-        """The replies that `send` would give to `requests`, in order."""
-        return [self.send(request) for request in requests]
+        """Run `requests` in order. Those after one of `FATAL_FAILURES` only repeat its reply."""
 
 
 @dataclass
@@ -113,7 +118,6 @@ def ask(
     request = create_request(probe, args, swap, seconds)
     if isinstance(env, RemoteEnvironment):
         validate_functions([probe, args, swap])
-        return accept_reply(request, env.send(request))
     return accept_reply(request, *send_requests(env, [request]))
 
 
@@ -198,7 +202,7 @@ def get_remaining_seconds(env: Env) -> float:
 
 
 def once[T](env: Env, key: str, work: Callable[[], T]) -> T:
-    """Share the result of `work`, or its failure, between the cases that grade one snapshot."""
+    """Share the result of `work`, or its failure, between the cases of one run."""
     memo = env.memo if isinstance(env, RemoteEnvironment) else env.setdefault("_neuronkit_memo", {})
     if key not in memo:
         try:

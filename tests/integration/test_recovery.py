@@ -151,9 +151,8 @@ def test_the_platforms_deadline_gives_no_score_and_the_cause(lab1, bundle):
 
 
 SEQUENCE_TESTS = """
-from neuronkit import probes
-from neuronkit.checks import call
-from neuronkit.runtime.rpc import Request
+from neuronkit.checks import Call, call
+from neuronkit.runtime.compiled_tests import DataTest
 
 @test_case(points=1, hidden=True)
 def test_first_call(env):
@@ -168,12 +167,14 @@ def test_slow_call(env):
     assert call(env, "record_call", "slow") == ["first", "slow"]
 
 @test_case(points=1, hidden=True)
-def test_calls_sent_together(env):
-    arguments = [("record_call", (name,), {}) for name in ("a", "fatal", "b")]
-    requests = [Request(probes.call_function, item) for item in arguments]
-    first, fatal, last = env.send_all(requests)
-    assert (first.failure, fatal.failure in ("timeout", "crashed")) == (None, True)
-    assert last.value["result"] == ["first", "slow", "a", "b"]
+def test_fatal_data(env):
+    calls = lambda: [Call("record_call", name, gives=[]) for name in ("a", "fatal", "unsent")]
+    return DataTest(calls).run_or_return(env)
+
+@test_case(points=1, hidden=True)
+def test_data_after_it(env):
+    calls = lambda: Call("record_call", "b", gives=["first", "slow", "a", "b"])
+    return DataTest(calls).run_or_return(env)
 """
 RECORDING_ANSWER = """
 import os, threading, time
@@ -205,7 +206,7 @@ def test_a_fatal_call_costs_its_own_case_and_leaves_no_effect(lab1, tmp_path):
     }
     for code, result in grade_notebooks(bundle, notebooks, only=["parameters"]).items():
         failed_cases = [case.name for case in result.cases if case.status != "passed"]
-        assert failed_cases == ["test_fatal_call"], code
+        assert failed_cases == ["test_fatal_call", "test_fatal_data"], code
 
 
 STATEFUL_TESTS = """
