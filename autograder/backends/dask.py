@@ -31,6 +31,8 @@ from autograder.judge.protocol import JobResult, ServiceSettings
 from autograder.judge.result_key import describe_environment
 from autograder.models import Job, create_grader_error
 
+ENCRYPTED_SCHEMES = ("tls", "wss")
+LOOPBACK_HOSTS = ("127.0.0.1", "[::1]", "localhost")
 CONNECT_TIMEOUT_SECONDS = 10
 MAX_QUEUED_JOBS_PER_THREAD = 4
 INSTALL_ADVICE = "Install the same neuronlab, with the same Python, on every machine."
@@ -127,6 +129,12 @@ def _connect_client(address: str) -> Client:
         connection_args = Security().get_connection_args("client")
         await (await connect(address, timeout=CONNECT_TIMEOUT_SECONDS, **connection_args)).close()
 
+    scheme, _, location = address.rpartition("://")
+    if scheme not in ENCRYPTED_SCHEMES and location.rpartition(":")[0] not in LOOPBACK_HOSTS:
+        raise UserError(
+            f"The scheduler at {address} does not use TLS, so anyone who can reach it could read "
+            "the hidden tests. Start it with --protocol tls, as docs/cluster.md shows."
+        )
     logging.getLogger("distributed").setLevel(logging.CRITICAL)  # failures become a UserError
     try:
         asyncio.run(check_connection())  # a Client that failed to start hangs when Python exits

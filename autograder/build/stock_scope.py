@@ -10,9 +10,14 @@ from contextlib import suppress
 from autograder.build.imports import find_global_names, is_third_party
 from autograder.build.master import Master
 from autograder.course.magics import mask_magics
-from neuronkit.runtime.stock.plan import Scope, find_identifiers, find_import_aliases
+from neuronkit.runtime.stock.plan import (
+    Scope,
+    find_identifiers,
+    find_import_aliases,
+    is_comparison_call,
+)
 
-# By method, the key of `Guard` that stops probing it.
+# By method, the name under which `Guard` probes it.
 PROBED_METHODS = {
     "__eq__": "__eq__",
     "__contains__": "__contains__",
@@ -73,7 +78,7 @@ class _MasterNames:
         return Scope(
             tuple(dict.fromkeys(imports)),
             tuple(sorted(identifiers & self._bound_names)),
-            tuple(sorted(permitted & {*identifiers, *PROBED_METHODS, "Mock"})),
+            tuple(sorted(name for name in permitted if "." in name or name in identifiers)),
         )
 
 
@@ -90,19 +95,26 @@ def _find_permitted_names(tree: ast.Module) -> Iterator[str]:
         match node:
             case ast.Attribute(attr=name, ctx=ast.Store()):
                 yield name
-            case ast.FunctionDef(name) if name in PROBED_METHODS and _is_unusual_operator(node):
-                yield PROBED_METHODS[name]
+            case ast.ClassDef(class_name):
+                for method in filter(_is_unusual_operator, node.body):
+                    yield f"{class_name}.{PROBED_METHODS[vars(method)['name']]}"
             case ast.Name(name) | ast.Attribute(attr=name) if name == "ANY":
-                yield "__eq__"
+                yield "_ANY.__eq__"
             case ast.Name(name) | ast.Attribute(attr=name) if name.endswith(("Mock", "patch")):
-                yield "Mock"
+                yield "NonCallableMock.__call__"
 
 
-def _is_unusual_operator(method: ast.FunctionDef) -> bool:
-    """Whether it is always true, builds an expression object, or counts its calls."""
+def _is_unusual_operator(method: ast.stmt) -> bool:
+    """Whether it counts its calls, is always true, or may return an object such as a mask."""
+    if not isinstance(method, ast.FunctionDef) or method.name not in PROBED_METHODS:
+        return False
+    if any(isinstance(node, ast.AugAssign) for node in ast.walk(method)):
+        return True
     match [item for item in method.body if not isinstance(item, ast.Expr)]:
         case [ast.Return(ast.Constant(True))]:
             return True
-        case [*_, ast.Return(ast.Call(ast.Name(name)))] if name[0].isupper():
-            return True
-    return any(isinstance(node, ast.AugAssign) for node in ast.walk(method))
+        case [*_, ast.Return(ast.Call(ast.Name("all" | "any" | "bool" | "isinstance")))]:
+            return False
+        case [*_, ast.Return(ast.Call() | ast.List() | ast.ListComp() as value)]:
+            return not is_comparison_call(value)
+    return False

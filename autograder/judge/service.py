@@ -21,7 +21,6 @@ from pathlib import Path
 import msgspec
 
 from autograder.judge.protocol import FileMessage, JobResult, ReadyMessage, ServiceSettings
-from autograder.lazy_imports import defer_slow_imports
 from autograder.models import Job
 from autograder.runner.frames import read_frame, write_frame
 from autograder.runner.scratch import clear_directory
@@ -126,7 +125,6 @@ def _load_lab(
     """The lab, and the result of the self-test, which `confined_server` runs in the meantime."""
     with ThreadPoolExecutor(1) as thread:
         gap = confined_server and thread.submit(find_confinement_gap, confined_server, secret_paths)
-        defer_slow_imports()
         _import_package(directory / "files/reference")
         return Lab(directory), gap.result() if gap else ""
 

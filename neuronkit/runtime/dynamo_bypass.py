@@ -1,7 +1,8 @@
-"""Keep PyTorch's optimizers from importing `torch._dynamo`, which takes about a second.
+"""Keep PyTorch's optimizers from importing `torch._dynamo`.
 
-They import it only to exclude themselves from compilation. Until something else has imported it,
-nothing can be compiled, so they run the same operations without it.
+That import takes 2.2 CPU-seconds and 155 MB: every notebook that trains would pay it, out of its
+own limits. Optimizers import it only to exclude themselves from compilation. Until something else
+has imported it, nothing can be compiled, so they run the same operations without it.
 """
 
 import functools

@@ -30,7 +30,8 @@ THREAD_ENVIRONMENT = {
     "SKLEARN_OMP_WAIT_POLICY": "passive",  # or scikit-learn starts a process to find out
 }
 PYPLOT_MODULES = ("matplotlib.pyplot", "matplotlib.backends.backend_agg")
-DYNAMO_WORDS = ("compile", "func", "vmap", "torchvision")
+# Code with these words needs `torch._dynamo`, or a module that it imports as a side effect.
+DYNAMO_WORDS = ("compile", "distributed", "func", "fx", "torchvision", "vmap")
 # Modules that are imported before a notebook's limits apply, if its source has all of the words.
 SLOW_MODULES: dict[tuple[str, ...], tuple[str, ...]] = {
     ("torch",): ("torch",),

@@ -20,7 +20,7 @@ import numpy as np
 from neuronkit.runtime.rpc import Env, Wrong, ask, flag_submission, format_exception
 from neuronkit.runtime.stock import probes
 from neuronkit.runtime.stock.literals import decode_literal
-from neuronkit.runtime.stock.plan import VALUE_NAME, Check, Scope, create_plan
+from neuronkit.runtime.stock.plan import VALUE_NAME, Scope, create_plan
 
 MAX_QUOTED_LENGTH = 1000
 MAX_FLAG_LENGTH = 200
@@ -97,7 +97,7 @@ class _StockTest:
         """What the check at `index` displays. Raises Wrong if it is an assertion that fails."""
         check = self._plan.checks[index]
         if literal is None:
-            return self._evaluate_in_runner(index, check)
+            return self._evaluate_in_runner(index, None)
         try:
             value = decode_literal(literal)
         except Exception:
@@ -113,14 +113,17 @@ class _StockTest:
             ) from None
         except Exception as error:
             raise Wrong(f"Your code raised {format_exception(error)}", kind="error") from None
+        if isinstance(result, np.ndarray) and not check.is_assertion:
+            return self._evaluate_in_runner(index, literal)  # for the notebook's print options
         return "" if check.is_assertion or result is None else f"{result!r}\n"
 
-    def _evaluate_in_runner(self, index: int, check: Check) -> str:
+    def _evaluate_in_runner(self, index: int, literal: str | None) -> str:
         """For a value that only the runner can compare, such as a table or a student's class."""
+        check = self._plan.checks[index]
         source = check.expression
         if check.is_assertion:
             source = f"assert {source}, {check.message!r}"
-        reply = self._ask(probes.evaluate_check, replace(self._code, source=source), index)
+        reply = self._ask(probes.evaluate_check, replace(self._code, source=source), index, literal)
         self._raise_failure(reply, check.statement)
         return str(reply["output"])
 

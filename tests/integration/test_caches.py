@@ -15,7 +15,7 @@ def test_a_rebuild_reads_a_changed_master_and_imports_neither_pandas_nor_nbconve
 
 
 TRAINING_PROGRAM = """
-import sys
+import random, sys, numpy
 from neuronkit.runtime.dynamo_bypass import bypass_dynamo
 if sys.argv[1] == "bypass":
     bypass_dynamo()
@@ -31,7 +31,10 @@ def train(optimizer_class):
     optimizer.load_state_dict(optimizer.state_dict())
     return weights.tolist(), torch.is_grad_enabled()
 
-print([train(item) for item in (torch.optim.SGD, torch.optim.Adam, torch.optim.RMSprop)])
+random.seed(0), numpy.random.seed(0), torch.manual_seed(0)
+names = "SGD Adam AdamW Adagrad Adadelta Adamax NAdam RAdam RMSprop Rprop ASGD".split()
+weights = [train(getattr(torch.optim, name)) for name in names]
+print(weights, random.random(), numpy.random.rand(), torch.rand(1))
 print("torch._dynamo" in sys.modules)
 print(torch.compile(train, backend="eager")(torch.optim.AdamW))
 """

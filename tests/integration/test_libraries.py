@@ -5,15 +5,20 @@ import sys
 
 import pytest
 
+from neuronkit.notebook.local_supervisor import LocalSupervisor
+from neuronkit.runtime.commands import LoadCommand
+from neuronkit.runtime.libraries import find_slow_modules
+from neuronkit.runtime.supervision import RunnerLimits
 from support import Release, insert_cells, run_command
 from support.courses import create_course, invoke_neuronlab
 from support.libraries import LIBRARY_CELLS, PROCESS_CELLS, SETUP, TORCH_CELLS, USE_FORK
-from support.service import format_problems, grade_notebooks, unpack_bundle
+from support.service import grade_notebooks, unpack_bundle
 from support.stock import add_stock_lab, create_question, create_test_cell, fill_in
 
 pytestmark = pytest.mark.xdist_group("libraries")
 
 CELLS = PROCESS_CELLS | LIBRARY_CELLS | TORCH_CELLS
+SOURCES = {name: source for name, (source, _) in CELLS.items()}
 COUNT_THREADS = """
 import ctypes, threadpoolctl
 pools = [item for item in threadpoolctl.ThreadpoolController().lib_controllers]
@@ -48,18 +53,28 @@ def lab(tmp_path_factory):
     return Release(course, "pools")
 
 
-def create_report(name):
-    return f"raise ValueError(f'{name} = {{value!r}}')"
+def create_cells(sources):
+    """Each source, and then a cell whose error quotes its `value`."""
+    reports = {name: f"raise ValueError(f'{name} = {{value!r}}')" for name in sources}
+    return [
+        SETUP,
+        *(cell for name in sources for cell in ("value = 0", sources[name], reports[name])),
+    ]
+
+
+def parse_values(problems):
+    values = dict(
+        re.findall(r"ValueError: (\w+) = (.*)", "\n".join(item.text for item in problems))
+    )
+    return values | {"problems": [item for item in problems if "{value!r}" not in item.text]}
 
 
 @pytest.fixture(scope="module")
 def confined_values(lab, tmp_path_factory):
-    sources = {name: source for name, (source, _) in CELLS.items()} | {"threads": COUNT_THREADS}
-    cells = [cell for name in sources for cell in ("value = 0", sources[name], create_report(name))]
-    bundle = unpack_bundle(lab, tmp_path_factory.mktemp("bundle"), statement_seconds=30)
-    (result,) = grade_notebooks(bundle, {"a": insert_cells(lab.solved, [SETUP, *cells])}).values()
-    values = dict(re.findall(r"ValueError: (\w+) = (.*)", format_problems(result)))
-    return values | {"problems": [item for item in result.problems if "{value!r}" not in item.text]}
+    cells = create_cells(SOURCES | {"threads": COUNT_THREADS})
+    bundle = unpack_bundle(lab, tmp_path_factory.mktemp("bundle"))
+    (result,) = grade_notebooks(bundle, {"a": insert_cells(lab.solved, cells)}).values()
+    return parse_values(result.problems)
 
 
 @pytest.mark.parametrize("name", CELLS)
@@ -76,6 +91,18 @@ def test_the_expected_values_are_those_of_real_processes():
     cells = [f"{source}\nprint(repr(value), flush=True)" for source, _ in CELLS.values()]
     output = run_command(sys.executable, "-c", "\n".join([SETUP, USE_FORK, *cells])).stdout
     assert output.splitlines() == [expected for _, expected in CELLS.values()]
+
+
+@pytest.mark.system
+def test_the_hand_in_checks_runner_gives_the_same_values(lab, tmp_path):
+    command = LoadCommand(dict(enumerate(create_cells(SOURCES), 1)), {})
+    modules = find_slow_modules(command.get_source())
+    runner = LocalSupervisor(RunnerLimits(**lab.info["limits"]), modules, tmp_path, [])
+    try:
+        values = parse_values(runner.load(command, step_seconds=30).errors)
+    finally:
+        runner.stop()
+    assert values == {name: expected for name, (_, expected) in CELLS.items()} | {"problems": []}
 
 
 def test_an_endless_worker_costs_only_its_own_question(lab, tmp_path):

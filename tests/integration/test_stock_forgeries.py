@@ -1,14 +1,20 @@
 """Under stock tests a forged answer earns nothing and is flagged, and an honest one is not."""
 
-import math
 import pickle
+from collections import deque
+from contextlib import nullcontext
+from dataclasses import dataclass
+from unittest.mock import ANY
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as numpy_strategies
 
+from autograder.build.master import read_master
+from autograder.build.stock_scope import create_scope
 from neuronkit.checks import Wrong
 from neuronkit.runtime.cases import Case, run_case
 from neuronkit.runtime.stock.literals import decode_literal, encode_literal
@@ -16,7 +22,7 @@ from neuronkit.runtime.stock_tests import check_doctest, check_function
 from support import Release, insert_cells
 from support.courses import create_course, invoke_neuronlab
 from support.service import get_failed_questions, grade_notebooks, unpack_bundle
-from support.stock import add_stock_lab, create_question, create_test_cell
+from support.stock import add_stock_lab, create_question, create_test_cell, write_master
 
 pytestmark = pytest.mark.xdist_group("forgeries")
 
@@ -193,11 +199,30 @@ def test_the_expected_value_is_not_sent_to_the_runner(condition):
         ("for item in x:\n    item == 1", "True"),
         ("len(x) > 1 < x[5] < 3", "False"),
         ("np.testing.assert_allclose(x, [1])", ""),
+        ("y = [np.nan]\ny == [np.nan]\ny[0] is np.nan", "True\nTrue"),
+        ("np.set_printoptions(legacy='1.13')\nnp.array(x) == 1", "array([ True], dtype=bool)"),
     ],
 )
 def test_a_doctest_prints_what_it_would_at_the_prompt(source, expected):
     imports = ("import numpy as np", "from collections import deque")
-    check_doctest({"x": [1]}, source, expected, imports=imports)
+    with np.printoptions():
+        check_doctest({"x": [1]}, source, expected, imports=imports)
+
+
+@pytest.mark.parametrize(
+    "container",
+    ["np.array([x], object)", "pd.Series([x], dtype=object)", "deque([{1: x}])", "Pair(x)"],
+)
+def test_a_permissive_value_is_found_inside_a_container(container):
+    @dataclass
+    class Pair:
+        content: object
+
+    source = f"np.all({container} == {container.replace('x', 'y')})"
+    names = {"np": np, "pd": pd, "deque": deque, "Pair": Pair, "y": "six"}
+    check_doctest(names | {"x": "six"}, source, "True")
+    with pytest.raises(Wrong, match="_ANY equals everything"):
+        check_doctest(names | {"get": lambda: ANY}, source.replace("x", "get()"), "True")
 
 
 def test_the_first_failing_assertion_is_reported_and_not_a_later_error():
@@ -206,12 +231,19 @@ def test_the_first_failing_assertion_is_reported_and_not_a_later_error():
         check_function({"x": [1]}, source)
 
 
-def test_a_master_may_define_a_permissive_class_itself(tmp_path):
-    course = create_course(tmp_path / "course")
-    solution = "class Wildcard:\n    def __eq__(self, other):\n        return True  # SOLUTION"
-    question = create_question("q1", solution, [create_test_cell("Wildcard() == 5", "True")])
-    add_stock_lab(course, "wildcard", "", question)
-    invoke_neuronlab("build", "wildcard", cwd=course)  # which requires full marks for the solution
+@pytest.mark.parametrize(
+    ("result", "is_exempt"),
+    [("True", True), ("[item == other for item in self]", True), ("self.x == other.x", False)],
+)
+def test_a_class_that_is_permissive_in_the_master_is_exempt(tmp_path, result, is_exempt):
+    solution = f"class Own:\n    def __eq__(self, other):\n        return {result}  # SOLUTION"
+    master = read_master(write_master(tmp_path / "hw.ipynb", "", create_question("q1", solution)))
+    scope = create_scope(master, "Own() == 5")._asdict()
+    namespace = {"Own": type("Own", (), {"__eq__": lambda *_: True})}
+    with nullcontext() if is_exempt else pytest.raises(Wrong, match="equals everything"):
+        check_doctest(namespace, "Own() == 5", "True", **scope)
+    with pytest.raises(Wrong, match="equals everything"):
+        check_doctest({"Own": lambda: ANY}, "Own() == 5", "True", **scope)
 
 
 HASHABLE = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text()
@@ -219,7 +251,7 @@ HASHABLE = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False
 
 @given(
     st.recursive(
-        HASHABLE | st.just(math.nan) | numpy_strategies.arrays(np.float32, (2, 1)),
+        HASHABLE | numpy_strategies.arrays(np.float32, (2, 1)),
         lambda items: st.lists(items) | st.tuples(items) | st.dictionaries(HASHABLE, items),
         max_leaves=8,
     )

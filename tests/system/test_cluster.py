@@ -112,6 +112,11 @@ def test_an_unreachable_scheduler_gets_a_clear_error(small, tmp_path, scheme):
     assert "No Dask scheduler answers at" in grade_and_get_error(small, tmp_path, address)
 
 
+def test_a_scheduler_without_tls_is_refused_unless_it_is_on_loopback(small, tmp_path):
+    address = find_unused_address().replace("127.0.0.1", "127.0.0.2")
+    assert "does not use TLS" in grade_and_get_error(small, tmp_path, address)
+
+
 def test_a_worker_with_another_version_gets_a_clear_error(small, cluster, tmp_path):
     other = shutil.copytree(REPOSITORY / "autograder", tmp_path / "other/autograder")
     with (other / "models.py").open("a") as file:

@@ -38,7 +38,6 @@ GRADER_PATTERNS = (
     "__init__.py",
     "errors.py",
     "identifiers.py",
-    "lazy_imports.py",
     "models.py",
     "results_document.py",
     "storage.py",

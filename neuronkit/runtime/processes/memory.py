@@ -182,6 +182,8 @@ class ProcessState:
         python_state, self._python_state = self._python_state, random.getstate()
         random.setstate(python_state)
         numpy_state, self._numpy_state = self._numpy_state, np.random.get_state(legacy=False)
+        if (key := numpy_state["state"].get("key")) is not None:
+            numpy_state["state"]["key"] = key.tolist()  # NumPy reads a list several times as fast
         np.random.set_state(numpy_state)
         if self._torch_state is not None:
             torch = sys.modules["torch"]

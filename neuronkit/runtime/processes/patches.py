@@ -170,14 +170,18 @@ def _patch_joblib(joblib: Any) -> None:
 
     @functools.wraps(original_call)
     def call(self: Any, iterable: Iterable[Any]) -> Any:
-        def run_in_worker(function: Any, args: Any, kwargs: Any) -> Any:
-            return self._workers.submit(function, *args, **kwargs).result()
-
         if self._workers:
-            iterable = ((run_in_worker, item, {}) for item in iterable)
+            chunks = pools.split_into_chunks(iterable)
+            futures = (self._workers.submit(_run_delayed_calls, chunk) for chunk in chunks)
+            results = (result for future in futures for result in future.result())
+            iterable = map(joblib.delayed(lambda result: result), results)
         return original_call(self, iterable)
 
     parallel_class.__init__, parallel_class.__call__ = initialize, call
+
+
+def _run_delayed_calls(calls: list[Any]) -> list[Any]:
+    return [function(*args, **kwargs) for function, args, kwargs in calls]
 
 
 def _patch_torch(torch: Any) -> None:

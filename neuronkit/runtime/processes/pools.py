@@ -6,7 +6,7 @@ import copy
 import functools
 import itertools
 import math
-import multiprocessing
+import multiprocessing.pool
 import os
 import pickle
 import signal
@@ -21,6 +21,7 @@ from neuronkit.runtime.processes.memory import ProcessState, Shared, copy_value
 from neuronkit.runtime.processes.scheduler import Task, poll, wait_until
 
 MAX_WORKER_COUNT = 16  # each task that waits holds one of the runner's threads
+CHUNK_GROWTH_INTERVAL = 50  # chunks
 FIRST_PID = 1 << 23  # above any real one
 Function = Callable[..., Any]
 
@@ -187,6 +188,16 @@ class WorkerGroup(Shared):
         self.join()
 
 
+def split_into_chunks(items: Iterable[Any], min_size: int = 1) -> Iterator[list[Any]]:
+    """Later chunks grow, since a task costs about a millisecond and there may be many items."""
+    iterator = iter(items)
+    for index in itertools.count():
+        size = max(min_size, index // CHUNK_GROWTH_INTERVAL)
+        if not (chunk := list(itertools.islice(iterator, size))):
+            return
+        yield chunk
+
+
 def _check_picklable(function: Function) -> None:
     """A real pool refuses a lambda or a local function."""
     if isinstance(function, FunctionType) and "<" in function.__qualname__:
@@ -213,6 +224,14 @@ class ProcessPoolExecutor(Shared, Executor):
             raise RuntimeError("cannot schedule new futures after shutdown")
         _check_picklable(fn)
         return self._workers.submit(fn, *args, **kwargs)
+
+    def map(  # type: ignore[override]
+        self, fn: Function, *iterables: Iterable[Any], chunksize: int = 1, **options: Any
+    ) -> Iterator[Any]:
+        _check_picklable(fn)
+        chunks = split_into_chunks(zip(*iterables, strict=False), chunksize)
+        results = super().map(functools.partial(_call_each, fn), chunks, **options)
+        return itertools.chain.from_iterable(results)
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
         self._is_shut_down = True
@@ -291,6 +310,11 @@ class Pool(Shared):
         self._processes = self._workers.worker_count
         self._is_running = True
 
+    @property  # type: ignore[misc]
+    def __class__(self) -> Any:
+        """For `isinstance(pool, multiprocessing.pool.Pool)`."""
+        return multiprocessing.pool.Pool
+
     def _submit_chunks(
         self, function: Function, argument_tuples: Iterable[Any], chunksize: int | None
     ) -> list[Future]:
@@ -299,7 +323,7 @@ class Pool(Shared):
         _check_picklable(function)
         items = list(argument_tuples)
         size = chunksize or math.ceil(len(items) / (4 * self._processes)) or 1
-        chunks = itertools.batched(items, size, strict=False)
+        chunks = split_into_chunks(items, size)
         return [self._workers.submit(_call_each, function, chunk) for chunk in chunks]
 
     def apply_async(

@@ -27,7 +27,7 @@ def encode_literal(value: object) -> str | None:
         max_length = max(max_length, len(item) if kind is str else 0)
         if item_count > MAX_ITEM_COUNT or item_count * max_length > MAX_PADDED_LENGTH:
             raise ValueError(f"{item_count} items of up to {max_length} characters")
-        if kind in SCALAR_TYPES:
+        if kind in SCALAR_TYPES and item == item:  # `np.nan in items` depends on identity
             return item
         if CONTAINER_TYPES.get(kind.__name__) is kind:
             return [kind.__name__, list(map(encode, item.items() if kind is dict else item))]

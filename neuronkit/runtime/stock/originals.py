@@ -6,7 +6,7 @@ import operator
 import sys
 import sysconfig
 from collections.abc import Collection, Iterator
-from types import CodeType, FunctionType, ModuleType
+from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType
 from typing import Any, NamedTuple
 
 import wrapt
@@ -25,8 +25,11 @@ LIBRARY_CLASSES = {
     "pandas": ("DataFrame", "Series"),
     "unittest": ("TestCase",),
 }
-# Notebooks and tests replace these for honest reasons.
-INPUT_OUTPUT_NAMES = frozenset({"breakpoint", "exit", "help", "input", "open", "print", "quit"})
+# Notebooks replace input and output for honest reasons, and `libraries` maps a GPU to the CPU.
+REPLACEABLE_NAMES = frozenset(
+    {"breakpoint", "exit", "help", "input", "open", "print", "quit"}
+    | {"Generator", "load", "set_default_device"}
+)
 STANDARD_DIRECTORY = sysconfig.get_path("stdlib")
 
 
@@ -86,7 +89,7 @@ def restore_originals(names: Collection[str], permitted: Collection[str]) -> lis
 
     Returns the full names of those that had been replaced by another function.
     """
-    library_keys = {*names, "isclose", "__eq__"}.difference(permitted, INPUT_OUTPUT_NAMES)
+    library_keys = {*names, "isclose", "__eq__"}.difference(permitted, REPLACEABLE_NAMES)
     replaced_names = []
     for name, record in list(_records.items()):
         keys = (
@@ -112,7 +115,9 @@ def _restore_record(record: _Record, keys: list[str]) -> Iterator[str]:
 
 
 def _is_trusted_replacement(value: object, key: str) -> bool:
-    """Whether a test made the replacement, or a library wrapped the function."""
+    """Whether a test made the replacement, or a library wrapped or reloaded the function."""
+    if isinstance(value, type | BuiltinFunctionType):
+        return value.__name__ == key and is_library_module(value.__module__)
     return isinstance(value, FunctionType) and (
         value.__code__.co_filename == TEST_FILENAME
         or (value.__name__ == key and is_library_module(value.__globals__.get("__name__")))

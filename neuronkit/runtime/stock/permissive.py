@@ -109,6 +109,7 @@ class Guard:
     """Each method returns its argument, or raises PermissiveValueError."""
 
     def __init__(self, permitted: Collection[str]) -> None:
+        """`permitted` names methods that are not probed, as in "Wildcard.__eq__"."""
         self._permitted = permitted
         self._suspect_types: dict[type, bool] = {}
         self._probe_counts: Counter[tuple[type, str]] = Counter()
@@ -128,10 +129,12 @@ class Guard:
 
     def _probe(self, value: Any, method: str, is_permissive: Callable[[], bool], text: str) -> None:
         kind = type(value)
-        if kind in SCALAR_TYPES or method in self._permitted or not self._is_suspect(kind):
+        if kind in SCALAR_TYPES or not self._is_suspect(kind):
             return
-        self._probe_counts[kind, method] += 1
-        if self._probe_counts[kind, method] <= MAX_PROBE_COUNT and is_permissive():
+        if any(f"{base.__name__}.{method}" in self._permitted for base in kind.__mro__):
+            return
+        self._probe_counts[kind, text] += 1
+        if self._probe_counts[kind, text] <= MAX_PROBE_COUNT and is_permissive():
             raise PermissiveValueError(f"a value of type {kind.__name__} {text}")
 
     def check_equality(self, value: Any) -> Any:
@@ -147,17 +150,18 @@ class Guard:
             predicates: list[Callable[[int], Any]] = [
                 lambda x: abs(copy.copy(value) - x) < 0.5,  # a faulty `-` may change its operand
                 lambda x: abs(x - value) < 0.5,
-                lambda x: np.allclose(value, x),
-                lambda x: value.equals(x),
+                # Without that method, NumPy would iterate over `value`, which may be a data set.
+                lambda x: hasattr(type(value), "__array_function__") and np.allclose(value, x),
+                lambda x: type(value).equals(value, x),
             ]
-            return not _is_empty(value) and any(_holds_for_all(p, NUMBERS) for p in predicates)
+            return any(_holds_for_all(p, NUMBERS) for p in predicates) and not _is_empty(value)
 
-        self._probe(value, "__sub__", is_close_to_everything, "is close to every number")
+        self._probe(value, "__lt__", is_close_to_everything, "is close to every number")
         return self.check_equality(value)
 
     def check_truth(self, value: Any) -> Any:
         is_mock = type(value).__name__.endswith("Mock")
-        self._probe(value, "Mock", lambda: is_mock, "accepts every call")
+        self._probe(value, "__call__", lambda: is_mock, "accepts every call")
         return self.check_equality(value)
 
     def check_contents(self, value: Any) -> Any:

@@ -196,6 +196,10 @@ class _Splitter(ast.NodeTransformer):
     def _get_operands(self, node: ast.expr) -> list[ast.expr]:
         """Empty unless the judge can apply the operation to any value in bounded time."""
         match node:
+            case ast.Compare(_, [ast.Is() | ast.IsNot()], [right]) if not (
+                isinstance(right, ast.Constant) and isinstance(right.value, bool | None)
+            ):
+                return []  # a reported value is a copy
             case ast.Compare(left, _, comparators):
                 return [left, *comparators]
             case ast.UnaryOp(_, operand):

@@ -16,7 +16,7 @@ from types import FunctionType
 from typing import Any
 
 from neuronkit.runtime.rpc import Namespace, format_error_location, format_exception
-from neuronkit.runtime.stock.literals import encode_literal
+from neuronkit.runtime.stock.literals import decode_literal, encode_literal
 from neuronkit.runtime.stock.originals import (
     TEST_FILENAME,
     get_builtins,
@@ -157,14 +157,17 @@ def _run_statements(tree: ast.Module, test_globals: Namespace, output: io.String
         exec(compile(tree, TEST_FILENAME, "exec"), test_globals)
 
 
-def evaluate_check(namespace: Namespace, code: TestCode, index: int) -> Namespace:
-    """Evaluate a check of the latest test whose value has no literal. See `plan.Check`."""
+def evaluate_check(
+    namespace: Namespace, code: TestCode, index: int, literal: str | None
+) -> Namespace:
+    """Evaluate a check of the latest test on its reported value. See `plan.Check`."""
     output = BoundedOutput()
 
     def run(guard: Guard) -> None:
         modules = {name: importlib.import_module(name) for name in ("builtins", "math", "numpy")}
         tree = insert_guard_calls(ast.parse(code.source))
-        variables = modules | {GUARD_NAME: guard, VALUE_NAME: _reported_values[index]}
+        value = decode_literal(literal) if literal else _reported_values[index]
+        variables = modules | {GUARD_NAME: guard, VALUE_NAME: value}
         _run_statements(tree, variables, output)
 
     return _run_guarded(namespace, code, run) | {"output": output.getvalue()}
