@@ -24,3 +24,7 @@ def format_suggestion(name: str, known_names: Iterable[str]) -> str:
     """A sentence, with a leading space, that offers the most similar name. Empty if none is."""
     matches = difflib.get_close_matches(name, known_names, n=1, cutoff=0.5)
     return f" Did you mean {matches[0]}?" if matches else ""
+
+
+class ConfirmationError(UserError):
+    """The change is valid, but is made only if the caller repeats it with a confirmation."""

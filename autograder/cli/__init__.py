@@ -8,11 +8,11 @@ from typing import Any
 
 import click
 
-from autograder.cli import build, course, decisions, demo, exports, grade, review
+from autograder.cli import build, course, decisions, demo, exports, grade, records, review
 from autograder.errors import UserError
 from autograder.lazy_imports import defer_slow_imports
 
-COMMAND_MODULES = (build, course, decisions, demo, exports, grade, review)
+COMMAND_MODULES = (build, course, decisions, demo, exports, grade, records, review)
 GC_THRESHOLD = 50_000  # a command creates many objects, and few reference cycles
 
 

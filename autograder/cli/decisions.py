@@ -1,56 +1,48 @@
 """The commands that record, list and undo decisions about a student."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import click
 
 from autograder.cli.console import print_message
-from autograder.cli.options import author_option, directory_argument
+from autograder.cli.options import author_option, directory_argument, run_confirmed, yes_option
 from autograder.errors import UserError
 lazy from autograder.cli.summary import print_changes
-lazy from autograder.gradebook import records
-lazy from autograder.gradebook.points import format_score, parse_points
-lazy from autograder.gradebook.store import Gradebook
-lazy from autograder.gradebook.times import format_time, parse_time
-lazy from autograder.reports.exports import write_exports
+lazy from autograder.gradebook.points import format_score
+lazy from autograder.gradebook.times import format_time
+lazy from autograder.intake.platforms.numbers import parse_points
 lazy from autograder.reports.pages import describe_decision
+lazy from autograder.services import decide
+lazy from autograder.services.directories import open_gradebook
+lazy from autograder.services.export import list_import_instructions, write_exports
 
 student_argument = click.argument("student")
 question_option = click.option("--question", metavar="NAME", help="Default: the whole lab.")
 reason_option = click.option("--reason", required=True, help="Why. The student sees this.")
 
 
-@contextmanager
-def _change_gradebook(directory: Path) -> Iterator[Gradebook]:
-    """Afterwards, print the changed scores and write the exports."""
-    with Gradebook.open(directory) as gradebook:
-        with gradebook.transaction():
-            old_rows = gradebook.list_rows()
-            yield gradebook
-            rows = gradebook.list_rows()
-        print_changes(old_rows, rows)
-        for message in write_exports(gradebook):
-            print_message(message)
+def _apply_change(
+    directory: Path, service: Callable[..., decide.Outcome], *arguments: Any, **options: Any
+) -> decide.Outcome:
+    """Call `service` on the gradebook, print the changed scores, and write the exports."""
+    with open_gradebook(directory) as gradebook:
+        outcome = service(gradebook, *arguments, **options)
+        print_changes(outcome.changes, gradebook.lab_name)
+        messages = [*outcome.notes, *write_exports(gradebook)]
+        if outcome.changes:
+            messages += list_import_instructions(gradebook.directory)
+    for message in messages:
+        print_message(message)
+    return outcome
 
 
-def _add_decision(
-    directory: Path,
-    student: str,
-    create_action: Callable[[Gradebook], records.Action],
-    reason: str,
-    author: str,
+def _record_decision(
+    directory: Path, service: Callable[..., decide.Outcome], *arguments: Any, **options: Any
 ) -> None:
-    with _change_gradebook(directory) as gradebook:
-        request = (student, create_action(gradebook))
-        added = gradebook.add_decisions([request], author=author, reason=reason)
-    _print_outcome(directory, added)
-
-
-def _print_outcome(directory: Path, added: list[records.Decision]) -> None:
-    if added:
-        print_message(f"Recorded. To undo it: neuronlab undo {directory} {added[0].id}")
+    if numbers := _apply_change(directory, service, *arguments, **options).numbers:
+        print_message(f"Recorded. To undo it: neuronlab undo {directory} {numbers[0]}")
     else:
         print_message("That decision was already in effect.")
 
@@ -60,15 +52,16 @@ def _print_outcome(directory: Path, added: list[records.Decision]) -> None:
 @student_argument
 @question_option
 @click.option("--points", metavar="N", required=True, help="The points before any late penalty.")
+@click.option("--extra-credit", "is_extra_credit", is_flag=True, help="Allow points above the maximum.")
 @reason_option
 @author_option
 def run_override(
-    directory: Path, student: str, question: str | None, points: str, reason: str, author: str
+    directory: Path, student: str, question: str | None, points: str, **options: Any
 ) -> None:
     """Set STUDENT's points for a question or for the lab, or mark a manual question."""
     if (value := parse_points(points)) is None:
         raise UserError(f"--points {points!r} is not a number. Write it as 7 or 7.5.")
-    _add_decision(directory, student, lambda _: records.Override(value, question), reason, author)
+    _record_decision(directory, decide.override_points, student, question, value, **options)
 
 
 @click.command("extend")
@@ -77,13 +70,9 @@ def run_override(
 @click.option("--due", metavar="TIME", required=True, help="Such as 2027-02-08T23:59:00Z.")
 @reason_option
 @author_option
-def run_extend(directory: Path, student: str, due: str, reason: str, author: str) -> None:
-    """Give STUDENT another due date."""
-
-    def create_extension(gradebook: Gradebook) -> records.Extension:
-        return records.Extension(parse_time(due, gradebook.get_settings().policy.timezone))
-
-    _add_decision(directory, student, create_extension, reason, author)
+def run_extend(directory: Path, student: str, due: str, **options: str) -> None:
+    """Give STUDENT a later due date."""
+    _record_decision(directory, decide.extend_due_date, student, due, **options)
 
 
 @click.command("excuse")
@@ -91,9 +80,9 @@ def run_extend(directory: Path, student: str, due: str, reason: str, author: str
 @student_argument
 @reason_option
 @author_option
-def run_excuse(directory: Path, student: str, reason: str, author: str) -> None:
+def run_excuse(directory: Path, student: str, **options: str) -> None:
     """Leave this lab out of STUDENT's term total."""
-    _add_decision(directory, student, lambda _: records.Excusal(), reason, author)
+    _record_decision(directory, decide.excuse_student, student, **options)
 
 
 @click.command("choose")
@@ -102,17 +91,9 @@ def run_excuse(directory: Path, student: str, reason: str, author: str) -> None:
 @click.option("--attempt", type=int, required=True, help="Its number in `neuronlab history`.")
 @reason_option
 @author_option
-def run_choose(directory: Path, student: str, attempt: int, reason: str, author: str) -> None:
+def run_choose(directory: Path, student: str, attempt: int, **options: str) -> None:
     """Choose which of STUDENT's attempts counts."""
-
-    def create_choice(gradebook: Gradebook) -> records.AttemptChoice:
-        attempts = gradebook.get_detail(student).attempts
-        if not 1 <= attempt <= len(attempts):
-            valid_range = f"1 to {len(attempts)}" if attempts else "none"
-            raise UserError(f"{student!r} has no attempt {attempt}. Theirs are: {valid_range}.")
-        return records.AttemptChoice(attempts[attempt - 1].id)
-
-    _add_decision(directory, student, create_choice, reason, author)
+    _record_decision(directory, decide.choose_attempt, student, attempt, **options)
 
 
 @click.command("merge")
@@ -120,15 +101,16 @@ def run_choose(directory: Path, student: str, attempt: int, reason: str, author:
 @student_argument
 @click.option("--into", "target", metavar="STUDENT", required=True, help="The row that remains.")
 @click.option("--reason", required=True, help="Why they are one person.")
+@yes_option
 @author_option
-def run_merge(directory: Path, student: str, target: str, reason: str, author: str) -> None:
-    """Record that two rows are one person."""
-    with _change_gradebook(directory) as gradebook:
-        source_row, target_row = gradebook.get_row(student), gradebook.get_row(target)
-        request = (source_row.key, records.Merge(target_row.student.id))
-        requests = [request] if source_row.key != target_row.key else []
-        added = gradebook.add_decisions(requests, author=author, reason=reason)
-    _print_outcome(directory, added)
+def run_merge(directory: Path, student: str, target: str, yes: bool, **options: str) -> None:
+    """Record that two rows are one person, in every lab."""
+    run_confirmed(
+        lambda is_confirmed: _record_decision(
+            directory, decide.merge_students, student, target, is_confirmed=is_confirmed, **options
+        ),
+        yes,
+    )
 
 
 @click.command("comment")
@@ -141,18 +123,28 @@ def run_comment(
     directory: Path, student: str, question: str | None, text: str, author: str
 ) -> None:
     """Add a comment to STUDENT's feedback."""
-    _add_decision(directory, student, lambda _: records.Comment(text, question), "", author)
+    _record_decision(directory, decide.add_comment, student, question, text, author=author)
 
 
 @click.command("undo")
 @directory_argument
-@click.argument("decision_ids", metavar="DECISION...", type=int, nargs=-1, required=True)
+@click.argument("numbers", metavar="DECISION...", type=int, nargs=-1, required=True)
 @author_option
-def run_undo(directory: Path, decision_ids: tuple[int, ...], author: str) -> None:
+def run_undo(directory: Path, numbers: tuple[int, ...], author: str) -> None:
     """Undo decisions, by the numbers that `neuronlab history` shows."""
-    with _change_gradebook(directory) as gradebook:
-        undone = gradebook.undo_decisions(decision_ids, author=author)
-    print_message("Undone." if undone else "That was already undone.")
+    outcome = _apply_change(directory, decide.undo_decisions, numbers, author=author)
+    print_message("Undone." if outcome.numbers else "That was already undone.")
+
+
+@click.command("rename")
+@directory_argument
+@click.argument("old_name", metavar="OLD")
+@click.argument("name", metavar="NEW")
+@author_option
+def run_rename(directory: Path, old_name: str, name: str, author: str) -> None:
+    """Move the marks, comments and rubric of the former question OLD to the question NEW."""
+    _apply_change(directory, decide.rename_question, old_name, name, author=author)
+    print_message(f"What was decided on {old_name} now applies to {name}.")
 
 
 @click.command("history")
@@ -160,7 +152,7 @@ def run_undo(directory: Path, decision_ids: tuple[int, ...], author: str) -> Non
 @student_argument
 def run_history(directory: Path, student: str) -> None:
     """Show STUDENT's attempts, decisions and score history."""
-    with Gradebook.open(directory) as gradebook:
+    with open_gradebook(directory) as gradebook:
         detail = gradebook.get_detail(student)
     row, timezone = detail.row, detail.settings.policy.timezone
     lines = [f"{row.key}: {format_score(row.score) or row.status}"]
@@ -175,7 +167,8 @@ def run_history(directory: Path, student: str) -> None:
             outcome,
             attempt.submitted_at and f"submitted {format_time(attempt.submitted_at, timezone)}",
             attempt.is_marked_late and "marked late",
-            attempt == row.attempt and "counts",
+            attempt.id in row.closed_attempt_ids and "after the lab closed",
+            row.attempt and attempt.id == row.attempt.id and "counts",
         ]
         lines.append(f"  {number}. {', '.join(map(str, filter(None, parts)))}: {attempt.source}")
     lines.append(f"Decisions ({len(detail.decisions)}):")
@@ -184,7 +177,7 @@ def run_history(directory: Path, student: str) -> None:
         if decision.undone_at:
             state = f" [undone by {decision.undone_by}]"
         lines.append(
-            f"  {decision.id}. {format_time(decision.created_at, timezone)}, {decision.author}: "
+            f"  {decision.number}. {format_time(decision.created_at, timezone)}, {decision.author}: "
             f"{describe_decision(decision, detail)} {decision.reason}{state}"
         )
     lines.append("Scores:")
@@ -204,5 +197,6 @@ COMMANDS = (
     run_merge,
     run_comment,
     run_undo,
+    run_rename,
     run_history,
 )

@@ -9,7 +9,7 @@ import click
 lazy from waitress.server import create_server
 
 from autograder.cli.console import print_message
-from autograder.cli.options import get_login_name
+from autograder.cli.options import directories_argument, get_login_name
 from autograder.errors import UserError
 lazy from autograder.web.app import create_app
 lazy from autograder.web.security import AccessSettings
@@ -20,13 +20,7 @@ TOKEN_VARIABLE = "NEURONLAB_REVIEW_TOKEN"
 
 
 @click.command("review")
-@click.argument(
-    "directories",
-    metavar="DIR...",
-    nargs=-1,
-    required=True,
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
-)
+@directories_argument
 @click.option(
     "--port",
     type=click.IntRange(0, 65535),

@@ -5,20 +5,19 @@ from pathlib import Path
 lazy from rich.table import Table
 
 from autograder.cli.console import get_console, print_message
-from autograder.gradebook.directory import CLASS_FILE_NAMES
+from autograder.gradebook.directory import CLASS_FILE_NAMES, SIMILARITY_NAME
+from autograder.gradebook.flags import format_keys
 from autograder.gradebook.points import format_score
-from autograder.gradebook.records import Row
-from autograder.gradebook.store import has_equal_scores
-from autograder.models import LabInfo
-lazy from autograder.services.class_run import RunSummary
-lazy from autograder.services.hooks import SIMILARITY_NAME
+from autograder.gradebook.records import Row, RowChange
+from autograder.services.export import list_import_instructions
+lazy from autograder.services.grade import GradeSummary
 
 MAX_LISTED_STUDENT_COUNT = 40
 WORKSHEET_PLATFORMS = ("moodle", "brightspace", "blackboard")
 
 
-def print_class_summary(lab: LabInfo, summary: RunSummary, elapsed_seconds: float) -> None:
-    rows, max_score = summary.rows, format_score(lab.max_score)
+def print_class_summary(summary: GradeSummary) -> None:
+    rows, max_score = summary.rows, format_score(summary.settings.max_score)
     if len(rows) <= MAX_LISTED_STUDENT_COUNT:
         table = Table("student", "status", f"score of {max_score}", "mistakes", box=None)
         table.columns[0].overflow = "fold"
@@ -39,10 +38,14 @@ def print_class_summary(lab: LabInfo, summary: RunSummary, elapsed_seconds: floa
     ]
     counts = {"unchanged since the last run": sum(reused), "rescored": reused.count(False)}
     details = "".join(f", {count} {label}" for label, count in counts.items() if count)
-    print_message(
-        f"{len(scores)} of {len(rows)} students graded in {elapsed_seconds:.1f} s{details}.{mean}"
-    )
+    seconds = summary.elapsed_seconds
+    print_message(f"{len(scores)} of {len(rows)} students graded in {seconds:.1f} s{details}.{mean}")
     _print_unscored_rows(rows)
+    waiting_rows = [row for row in rows if row.student.status == "unassigned"]
+    if keys := [row.key for row in waiting_rows if row.status != "excused"]:
+        print_message(f"Not assigned to a student ({len(keys)}): {format_keys(keys)}")
+    if kept_count := sum(bool(row.kept_points) for row in rows):
+        print_message(f"Keeping a higher score from before a regrade: {kept_count}.")
     if flagged_count := sum(bool(row.flags) and row.automatic_score is not None for row in rows):
         print_message(f"Flagged in the report, for you to check: {flagged_count}.")
 
@@ -60,27 +63,23 @@ def _print_unscored_rows(rows: list[Row]) -> None:
             f"Incomplete until {', '.join(questions)} is marked, with `neuronlab review`: "
             f"{len(incomplete_rows)}."
         )
-    other_statuses = ("graded", "missing", "incomplete", "excused")
+    other_statuses = ("graded", "missing", "incomplete", "excused", "dropped")
     if unscored_rows := [row for row in rows if row.status not in other_statuses]:
         print_message("These have no score, and need you:")
         for row in unscored_rows:
             print_message(f"  {row.key} ({row.status}): {' '.join(f.text for f in row.flags)}")
 
 
-def print_changes(old_rows: list[Row], rows: list[Row]) -> None:
-    """Print whose scores changed, from what to what, and on which questions."""
-    old_by_id = {row.student.id: row for row in old_rows}
-    # A row may have been joined to the roster, or to a group, since.
-    old_by_identity = {i: row for row in old_rows for i in row.student.identity_ids}
-    lines = []
-    for row in rows:
-        candidates = map(old_by_identity.get, row.student.identity_ids)
-        old_row = old_by_id.get(row.student.id) or next(filter(None, candidates), None)
-        if old_row and not has_equal_scores(row, old_row):
-            lines.append(f"  {row.key}: {_format_change(old_row, row)}")
+def print_changes(changes: list[RowChange], lab: str = "") -> None:
+    """Print whose scores changed and how. A change in another lab than `lab` names its lab."""
+    lines = [
+        f"  {item.row.key}{'' if item.lab == lab else f' in {item.lab}'}: "
+        + _format_change(item.old_row, item.row)
+        for item in sorted(changes, key=lambda item: (item.lab != lab, item.lab, item.row.key))
+    ]
     if lines:
         print_message("\n".join([f"Scores changed ({len(lines)}):", *lines]))
-    elif old_rows:
+    else:
         print_message("No earlier score changed.")
 
 
@@ -100,11 +99,11 @@ def _format_change(old_row: Row, row: Row) -> str:
     return f"{old_total} -> {total}" + (f" ({details})" if details else "")
 
 
-def print_export_paths(directory: Path, rows: list[Row], messages: list[str]) -> None:
-    for message in messages:
-        print_message(message)
+def print_export_paths(directory: Path, rows: list[Row]) -> None:
     paths = [directory / name for name in (*CLASS_FILE_NAMES, SIMILARITY_NAME)]
     print_message(f"Results: {', '.join(str(path) for path in paths if path.exists())}")
+    for text in list_import_instructions(directory):
+        print_message(text)
     platforms = {row.attempt.platform for row in rows if row.attempt}
     for platform in platforms.intersection(WORKSHEET_PLATFORMS):
         if not (directory / f"{platform}.csv").exists():

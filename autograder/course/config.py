@@ -1,11 +1,12 @@
 """The schema of `course.toml`, and its parser."""
 
+import itertools
 import re
 import tomllib
 from collections.abc import Callable
 from datetime import date, datetime
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import msgspec
@@ -21,18 +22,30 @@ OBSOLETE_LAB_KEYS = {
     "allow_handout_answers": "a build refuses a handout that holds a working answer, and names it",
 }
 NonNegative = Annotated[float, Meta(ge=0, le=1_000_000)]
+Count = Annotated[int, Meta(ge=0, le=1000)]
+TIME_KEYS = ("opens", "due", "closes")  # in the order that their values must have
 
 
 class LatePolicy(Struct, frozen=True, forbid_unknown_fields=True):
-    percent_per_day: Annotated[float, Meta(ge=0, le=100)]
+    percent_per_day: Annotated[float, Meta(ge=0, le=100)] = 0
     grace_minutes: NonNegative = 0
+    slip_days: Count = 0  # for each student and term
+
+
+class TermPolicy(Struct, frozen=True, forbid_unknown_fields=True):
+    drop_lowest: Count = 0
+    letters: dict[str, Annotated[float, Meta(ge=0, le=1000)]] = {}  # the minimum total of each
 
 
 class LabSettings(Struct, frozen=True, forbid_unknown_fields=True):
     points: dict[str, NonNegative] = {}
     slow: list[str] = []
     limits: Limits = Limits()
-    due: datetime | None = None  # `parse_settings` makes it timezone-aware
+    # `parse_settings` makes these three timezone-aware.
+    opens: datetime | None = None
+    due: datetime | None = None
+    closes: datetime | None = None
+    extra_credit: list[str] = []  # questions that add to the score, but not to the maximum
     weight: NonNegative = 1
     platform_points: PositiveLimit | None = None
     # The limits in the lab's own table, which a build never raises. It is not a key of the file.
@@ -46,7 +59,9 @@ class CourseSettings(Struct, frozen=True, forbid_unknown_fields=True):
     handout_url: str = ""
     limits: Limits = Limits()
     timezone: str = ""  # an IANA name
-    late: LatePolicy | None = None
+    counted_attempt: Literal["latest", "best"] = "latest"
+    late: LatePolicy = LatePolicy()
+    term: TermPolicy = TermPolicy()
 
     @property
     def zone(self) -> ZoneInfo | None:
@@ -65,7 +80,13 @@ def parse_settings(text: str) -> CourseSettings:
     """Raises ValueError if `text` is not a valid `course.toml`."""
     table = tomllib.loads(text)
     labs = msgspec.convert(table.get("labs", {}), dict[str, dict[str, Any]])
-    course = msgspec.convert(table | {"labs": {}}, CourseSettings)
+    try:
+        course = msgspec.convert(table | {"labs": {}}, CourseSettings)
+    except msgspec.ValidationError as error:
+        raise ValueError(_describe_error(error, table)) from None
+    for first, second in itertools.combinations(course.term.letters, 2):
+        if (minimum := course.term.letters[first]) == course.term.letters[second]:
+            raise ValueError(f"[term]: the letters {first} and {second} both start at {minimum:g}.")
     try:
         zone = course.zone
     except ZoneInfoNotFoundError, ValueError, OSError:
@@ -88,8 +109,11 @@ def _parse_lab_settings(
         raise ValueError(f"the lab name {lab!r} may hold only letters, digits, `_` and `-`.")
     if "fixed_limits" in table:
         raise ValueError(f"[labs.{lab}]: Object contains unknown field `fixed_limits`")
-    if type(due := table.get("due")) is date:
-        raise ValueError(f"[labs.{lab}]: due = {due} has no time of day. Write {due}T23:59:00.")
+    for key in TIME_KEYS:
+        if type(day := table.get(key)) is date:
+            raise ValueError(
+                f"[labs.{lab}]: {key} = {day} has no time of day. Write {day}T23:59:00."
+            )
     try:
         settings = msgspec.convert(table, LabSettings)
     except msgspec.ValidationError as error:
@@ -97,15 +121,36 @@ def _parse_lab_settings(
             raise ValueError(
                 f"`{key}` is no longer a setting. Run `neuronlab upgrade`, which removes it."
             ) from None
-        raise ValueError(f"[labs.{lab}]: {error}") from None
-    due = settings.due
-    if due and not due.tzinfo:
-        if not zone:
-            raise ValueError(
-                f"[labs.{lab}]: due = {due.isoformat()} has no UTC offset. Add one, such as Z or "
-                '+01:00, or set timezone = "Europe/London" (your zone) at the top of the file.'
-            )
-        due = due.replace(tzinfo=zone)
+        raise ValueError(f"[labs.{lab}]: {_describe_error(error, table)}") from None
+    times = _localize_times(lab, settings, zone)
     lab_limits = table.get("limits", {})
     limits = msgspec.convert(course_limits | lab_limits, Limits)
-    return msgspec.structs.replace(settings, limits=limits, due=due, fixed_limits=(*lab_limits,))
+    return msgspec.structs.replace(settings, limits=limits, fixed_limits=(*lab_limits,), **times)
+
+
+def _localize_times(lab: str, settings: LabSettings, zone: ZoneInfo | None) -> dict[str, datetime]:
+    times = {key: time for key in TIME_KEYS if (time := getattr(settings, key))}
+    for key, time in times.items():
+        if not (time.tzinfo or zone):
+            raise ValueError(
+                f"[labs.{lab}]: {key} = {time.isoformat()} has no UTC offset. Add one, such as Z "
+                'or +01:00, or set timezone = "Europe/London" (your zone) at the top of the file.'
+            )
+        times[key] = time.replace(tzinfo=time.tzinfo or zone)
+    for (first_key, first), (second_key, second) in itertools.pairwise(times.items()):
+        if first > second:
+            raise ValueError(
+                f"[labs.{lab}]: {second_key} = {second.isoformat()} is before "
+                f"{first_key} = {first.isoformat()}."
+            )
+    return times
+
+
+def _describe_error(error: msgspec.ValidationError, table: dict[str, Any]) -> str:
+    """msgspec names the key of an invalid value, but usually not the value."""
+    value: Any = table
+    for key in re.findall(r"\.(\w+)", str(error).partition(" - at `$")[2]):
+        value = value.get(key) if isinstance(value, dict) else None
+    if value is None or value is table or "unknown field" in str(error):
+        return str(error)
+    return f"{error}, which is {str(value)[:200]}"

@@ -1,1 +1,1 @@
-"""The stored submissions, results and decisions of one lab."""
+"""The course's database: its schema, who is who, scoring and policy."""

@@ -1,17 +1,17 @@
-"""The SQLite connection: transactions, schema migrations, and records in tables."""
+"""The SQLite connection: transactions, schema migrations and copies."""
 
-import itertools
 import sqlite3
 import threading
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import msgspec
-from sqlalchemy import URL, Connection, Table, create_engine, func, select
-from sqlalchemy.exc import DatabaseError
+from sqlalchemy import URL, create_engine, event
+from sqlalchemy.exc import DatabaseError, IntegrityError
+from sqlalchemy.orm import Session
 lazy from alembic import command
 lazy from alembic.config import Config
 lazy from alembic.util import CommandError
@@ -20,7 +20,6 @@ from autograder.errors import UserError
 from autograder.gradebook import schema
 
 BUSY_TIMEOUT_SECONDS = 60
-MAX_PARAMETER_COUNT = 5000  # per statement; SQLite's limit is 32,766
 
 
 def compress_record(record: msgspec.Struct) -> bytes:
@@ -31,8 +30,16 @@ def decompress_record[T](data: bytes, record_type: type[T]) -> T:
     return msgspec.msgpack.decode(zlib.decompress(data), type=record_type)
 
 
+def _configure_connection(connection: sqlite3.Connection, _: object) -> None:
+    connection.execute("PRAGMA foreign_keys = ON")
+    connection.execute("PRAGMA secure_delete = ON")  # deleted rows are overwritten with zeros
+
+
 class Database:
-    """Uses SQLite's rollback journal, not WAL, which does not work on network file systems."""
+    """Safe to share between threads and processes.
+
+    It uses SQLite's rollback journal, not WAL, which does not work on network file systems.
+    """
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -42,50 +49,74 @@ class Database:
             connect_args={"timeout": BUSY_TIMEOUT_SECONDS, "isolation_level": None},
             max_overflow=-1,
         )
+        event.listen(self._engine, "connect", _configure_connection)
         self._thread_state = threading.local()
 
-    def close(self) -> None:
-        self._engine.dispose()
+    @classmethod
+    def open(cls, path: Path, *, create: bool = False) -> Self:
+        """Open the database at the newest revision. With `create`, it need not exist."""
+        if create:
+            path.parent.mkdir(parents=True, exist_ok=True)
+        elif not path.is_file():
+            raise UserError(
+                f"{path} is missing. It holds the submissions and decisions: restore it from a "
+                "backup, or use another directory."
+            )
+        database = cls(path)
+        if database.get_revision() != schema.REVISION:
+            with database.transaction():
+                if database.get_revision():
+                    database.migrate_schema()
+                elif create:
+                    database._create_schema()
+                else:
+                    raise UserError(f"{path} is empty. Restore it from a backup.")
+        return database
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.close()
+        self._engine.dispose()
 
     @contextmanager
-    def transaction(self, *, write: bool = True) -> Iterator[Connection]:
+    def transaction(self, *, write: bool = True) -> Iterator[Session]:
         """Commits on exit, or rolls back on an exception. A nested call joins the outer one."""
-        if connection := getattr(self._thread_state, "connection", None):
-            yield connection
+        if session := getattr(self._thread_state, "session", None):
+            yield session
             return
         try:
-            with self._engine.begin() as connection:
-                connection.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
-                self._thread_state.connection = connection
-                yield connection
+            with Session(self._engine, expire_on_commit=False) as session, session.begin():
+                session.connection().exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
+                self._thread_state.session = session
+                yield session
+        except IntegrityError:
+            raise  # a defect in this program, which needs its traceback
         except DatabaseError as error:
             raise UserError(f"{self.path}: {error.orig}. The last change was not saved.") from None
         finally:
-            self._thread_state.connection = None
+            self._thread_state.session = None
 
     def get_revision(self) -> str | None:
         """None if the database has no tables yet."""
-        with self.transaction(write=False) as connection:
+        with self.transaction(write=False) as session:
+            connection = session.connection()
             if not connection.dialect.has_table(connection, "alembic_version"):
                 return None
             return connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
 
-    def create_schema(self) -> None:
+    def _create_schema(self) -> None:
         """Equivalent to `migrate_schema` on an empty database, without importing Alembic."""
-        with self.transaction() as connection:
-            schema.metadata.create_all(connection, checkfirst=False)
+        with self.transaction() as session:
+            connection = session.connection()
+            schema.Base.metadata.create_all(connection, checkfirst=False)
             connection.exec_driver_sql("CREATE TABLE alembic_version (version_num TEXT NOT NULL)")
             connection.exec_driver_sql("INSERT INTO alembic_version VALUES (?)", (schema.REVISION,))
+            session.add(schema.Course(id=1))
 
     def migrate_schema(self) -> None:
-        with self.transaction() as connection:
-            config = Config(attributes={"connection": connection})
+        with self.transaction() as session:
+            config = Config(attributes={"connection": session.connection()})
             config.set_main_option("script_location", "autograder.gradebook:migrations")
             try:
                 command.upgrade(config, "head")
@@ -96,54 +127,17 @@ class Database:
                 ) from None
 
     def copy_to(self, path: Path) -> None:
-        with self.transaction(write=False) as connection, closing(sqlite3.connect(path)) as target:
-            connection.connection.backup(target)
+        """Write a consistent snapshot to `path`, whatever other processes are writing."""
+        try:
+            with self.transaction(write=False) as session, closing(sqlite3.connect(path)) as copy:
+                session.connection().connection.backup(copy)
+        except sqlite3.Error as error:
+            raise UserError(f"Cannot copy {self.path} to {path.parent}: {error}.") from None
 
-    def select_in(
-        self, statement: Any, column: Any, values: Iterable[object] | None
-    ) -> Iterator[Any]:
-        """The rows of `statement` where `column` is in `values`, or all of them for None."""
-        with self.transaction(write=False) as connection:
-            if values is None:
-                return iter(connection.execute(statement).all())
-            batches = itertools.batched(values, MAX_PARAMETER_COUNT, strict=False)
-            results = [connection.execute(statement.where(column.in_(b))).all() for b in batches]
-        return itertools.chain.from_iterable(results)
-
-    def load_records[T](
-        self, table: Table, record_type: type[T], identity_ids: Iterable[int] | None = None
-    ) -> list[T]:
-        """The records of `table` in order of id; with `identity_ids`, only those of theirs."""
-        statement = select(table.c.id, table.c.data)
-        found = sorted(self.select_in(statement, table.c.get("identity_id"), identity_ids))
-        decoder = msgspec.json.Decoder(record_type)
-        return [decoder.decode(data) for _, data in found]
-
-    def save_records(self, table: Table, records: Iterable[Any]) -> None:
-        """Insert or replace `records`, which have an attribute for each column but `data`."""
-        names = [column.name for column in table.c if column.name != "data"]
-        values = [
-            {name: getattr(record, name) for name in names} | {"data": msgspec.json.encode(record)}
-            for record in records
-        ]
-        self.save_values(table, values)
-
-    def save_values(self, table: Table, values: list[dict[str, Any]]) -> None:
-        if values:
-            with self.transaction() as connection:
-                connection.execute(table.insert().prefix_with("OR REPLACE"), values)
-
-    def generate_ids(self, table: Table) -> Iterator[int]:
-        """Unused ids of `table`. They are valid until the current write transaction ends."""
-        with self.transaction() as connection:
-            return itertools.count((connection.scalar(select(func.max(table.c.id))) or 0) + 1)
-
-    def get_document[T](self, name: str, document_type: type[T]) -> T | None:
-        statement = select(schema.documents.c.data).where(schema.documents.c.name == name)
-        with self.transaction(write=False) as connection:
-            data = connection.scalar(statement)
-        return None if data is None else msgspec.json.decode(data, type=document_type)
-
-    def set_document(self, name: str, value: object) -> None:
-        """Store `value`, which is anything that msgspec encodes, under `name`."""
-        self.save_values(schema.documents, [{"name": name, "data": msgspec.json.encode(value)}])
+    def vacuum(self) -> None:
+        """Rewrite the file, so that no page holds a deleted value."""
+        try:
+            with self._engine.connect() as connection:
+                connection.exec_driver_sql("VACUUM")
+        except DatabaseError as error:
+            raise UserError(f"{self.path} cannot be rewritten: {error.orig}.") from None

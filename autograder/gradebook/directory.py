@@ -7,12 +7,14 @@ import msgspec
 from msgspec import Struct
 
 from autograder.errors import UserError
-from autograder.storage import compute_digest, write_atomically
+from autograder.storage import compute_digest, read_cached_json, write_if_changed
 
-FORMAT = 2
+FORMAT = 3
+GRADES_NAME = "grades"
 MANIFEST_NAME = "neuronlab.json"
 DATABASE_NAME = "gradebook.sqlite"
 STUDENTS_NAME = "students"
+ORIGINALS_NAME = "originals"  # what an earlier release wrote, after a migration
 CLASS_FILE_NAMES = (
     "grades.csv",
     "report.html",
@@ -21,6 +23,7 @@ CLASS_FILE_NAMES = (
     "brightspace.csv",
     "blackboard.csv",
 )
+SIMILARITY_NAME = "similarity.csv"
 MAX_NAME_BYTES = 150
 UNSAFE_NAME_PATTERN = re.compile(
     r'[<>:"/\\|?*\x00-\x1f]|^[.\s]|[.\s]$|^(?=(?:con|prn|aux|nul|com\d|lpt\d)\b)', re.IGNORECASE
@@ -40,44 +43,38 @@ def get_directory_name(key: str) -> str:
     return key if name == key and key else f"{name}-{compute_digest([key])[:8]}"
 
 
-def check_directory(directory: Path, lab: str | None) -> Manifest | None:
-    """Return the manifest of `directory`, or None if it has none yet. Writes nothing.
+def get_database_path(directory: Path, lab: str) -> Path:
+    """`grades/LAB` shares the course's database. Any other directory holds its own."""
+    parent = directory.parent if directory.name not in ("", "..") else directory.absolute() / ".."
+    resolved = directory.resolve()
+    if (resolved.parent.name, resolved.name) == (GRADES_NAME, lab):
+        return (resolved.parent if directory.is_symlink() else parent) / DATABASE_NAME
+    if (directory.absolute().parent.name, directory.name) == (GRADES_NAME, lab):
+        return parent / DATABASE_NAME  # `grades` is a symbolic link
+    return directory / DATABASE_NAME
 
-    Raises `UserError` unless `directory` holds the grades of `lab`, or can be given them without
-    overwriting anything. For `lab` None, it must already hold some lab's grades.
-    """
-    manifest_path, database_path = directory / MANIFEST_NAME, directory / DATABASE_NAME
-    if not manifest_path.exists():
-        if database_path.exists():
-            return None
-        if lab is None:
-            raise _create_missing_directory_error(directory)
-        for name in (STUDENTS_NAME, *CLASS_FILE_NAMES):
-            if (directory / name).exists():
-                raise UserError(
-                    f"{directory / name} was written or changed by someone else, so it will not "
-                    "be overwritten. Move it, or use another --out."
-                )
-        return None
-    try:
-        manifest = msgspec.json.decode(manifest_path.read_bytes(), type=Manifest)
-    except ValueError as error:
-        if database_path.exists():
-            return None  # `Gradebook.open` writes it again
-        raise UserError(f"{manifest_path} is damaged: {error}. Restore it.") from None
-    if manifest.format > FORMAT:
+
+def read_manifest(directory: Path) -> Manifest | None:
+    """None if it is missing or damaged. It is then written again from the database."""
+    manifest = read_cached_json(directory / MANIFEST_NAME, Manifest)
+    if manifest and manifest.format > FORMAT:
         raise UserError(f"{directory} was written by a newer neuronlab. Upgrade to open it.")
-    if lab is not None and manifest.lab != lab:
-        raise UserError(f"{directory} holds the results of {manifest.lab}. Use another --out.")
-    if manifest.format == FORMAT and not database_path.exists():
-        raise UserError(
-            f"{database_path} is missing. It holds the submissions and decisions: restore it "
-            "from a backup, or use another directory."
-        )
     return manifest
 
 
-def _create_missing_directory_error(directory: Path) -> UserError:
+def check_unused(directory: Path) -> None:
+    """Raises `UserError` if exports to `directory` would overwrite anything."""
+    if (path := directory / MANIFEST_NAME).exists() and not read_manifest(directory):
+        raise UserError(f"{path} is damaged. Restore it.")
+    for name in (STUDENTS_NAME, *CLASS_FILE_NAMES):
+        if (directory / name).exists():
+            raise UserError(
+                f"{directory / name} was written or changed by someone else, so it will not be "
+                "overwritten. Move it, or use another --out."
+            )
+
+
+def create_missing_directory_error(directory: Path) -> UserError:
     patterns = (f"*/{MANIFEST_NAME}", f"grades/*/{MANIFEST_NAME}")
     candidates = {
         str(path.parent)
@@ -90,4 +87,4 @@ def _create_missing_directory_error(directory: Path) -> UserError:
 
 
 def write_manifest(directory: Path, lab: str) -> None:
-    write_atomically(directory / MANIFEST_NAME, msgspec.json.encode(Manifest(FORMAT, lab)))
+    write_if_changed(directory / MANIFEST_NAME, msgspec.json.encode(Manifest(FORMAT, lab)))

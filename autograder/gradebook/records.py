@@ -1,166 +1,167 @@
-"""The frozen records that a gradebook stores and returns.
-
-Field names are part of the stored format: renaming one needs a migration.
-"""
+"""The frozen records that the gradebook returns. `schema.py` explains the fields they share."""
 
 from datetime import datetime
 from typing import Literal
 
 from msgspec import Struct
 
-from autograder.gradebook.people import Person
-from autograder.models import LabInfo, Result, Status, Submission
+from autograder.gradebook.points import round_points
+from autograder.gradebook.schema import DecisionKind, StudentStatus
+from autograder.intake.people import Person
+from autograder.intake.records import Assignment, Platform, WorksheetEntry
+from autograder.models import LabInfo, Result, Status, Submission, sum_points
 
-FORMAT_1_DIGEST_PREFIX = "format-1:"  # of a submission that was migrated without its code
-MIGRATED_BUILD = "migrated"  # `GradebookSettings.build` until the first run after a migration
+REGRADE_CAUSE = "regrade"
+ROSTER_STATUSES = ("enrolled", "dropped")
+MARK_KINDS = ("mark", "rubric_mark")
+POINTS_KINDS = ("override", *MARK_KINDS)
+OWNERSHIP_KINDS = ("merge", "assignment")
 
-Platform = Literal["plain", "gradescope", "canvas", "moodle", "brightspace", "blackboard"]
-Origin = Platform | Literal["roster", "worksheet", "instructor"]
-RowStatus = Status | Literal["missing", "excused", "incomplete", "pending"]
+RowStatus = Status | Literal["missing", "excused", "incomplete", "pending", "dropped"]
 FlagKind = Literal[
     "no_score",  # the upload was rejected, or the grader failed
     "result",  # a note or a staff-only flag of the automatic result
     "identity",  # `related_key` may be the same person
     "student_id",  # the id typed in the notebook is shared, or is not the platform's
     "attempt",  # another attempt may be the one that should count
-    "late",  # marked late, with no time to compute a penalty from
-    "decision",  # the submission or the points changed under a decision
+    "late",  # lateness cannot be computed, or the time is outside the lab's dates
+    "decision",  # the answer, the points or the question changed under a decision
     "export",  # the score is not in the platform's gradebook file
 ]
 
 
 class Policy(Struct, frozen=True):
-    """The settings from `course.toml` that apply after automatic grading."""
+    """The settings from `course.toml` that apply to one lab after automatic grading."""
 
-    due: datetime | None = None
-    percent_per_day: float | None = None  # None: no late penalty
-    grace_minutes: float = 0
     timezone: str = ""
+    counted_attempt: str = "latest"
+    percent_per_day: float = 0
+    grace_minutes: float = 0
+    slip_days: int = 0
+    opens: datetime | None = None
+    due: datetime | None = None
+    closes: datetime | None = None
     weight: float = 1
     platform_points: float | None = None
+    extra_credit: list[str] = []
 
 
 class GradebookSettings(Struct, frozen=True):
-    """The state of the course at the last completed grading run."""
+    """One lab, as of the last completed grading run."""
 
+    lab_id: int
     lab: LabInfo
-    build: str  # the digest of the build that the current results come from
-    policy: Policy = Policy()
+    policy: Policy
+    question_ids: dict[str, int]
     course_root: str = ""  # empty for the packaged course
 
+    @property
+    def max_score(self) -> float:
+        """Unlike `lab.max_score`, this leaves out extra credit."""
+        points = (p for name, p in self.lab.points.items() if name not in self.policy.extra_credit)
+        return sum_points(points)
 
-class Identity(Struct, frozen=True, omit_defaults=True):
-    """One source's name for a person or a group. Several identities can be one student."""
+    @property
+    def assignment(self) -> Assignment:
+        policy = self.policy
+        return Assignment(self.lab.title, self.max_score, policy.platform_points, policy.timezone)
 
-    token: str  # unique: the platform's id, or the path of a plain upload
-    origin: Origin
-    name: str  # the preferred key
-    label: str  # distinguishes identities with the same `name`
-    person: Person = Person()
-    container: str = ""  # for a plain upload, the directory or zip that was listed
-    is_listed: bool = True  # present in the latest roster, or in the latest list of `container`
-    other_tokens: list[str] = []  # paths to which a plain upload was moved or copied
-    key: str = ""  # `name`, made unique
-    run: int = 0  # equal for identities that one command added
-    id: int = 0
+    def get_max_points(self, question: str | None) -> float:
+        return round_points(self.lab.points[question]) if question else self.max_score
+
+
+class Student(Struct, frozen=True, omit_defaults=True):
+    """A student, combined with those who were merged into them."""
+
+    id: int
+    key: str
+    person: Person
+    status: StudentStatus = "enrolled"
+    role: str = "student"
+    section: str = ""
+    conflict: str = ""
+    merged_ids: list[int] = []
+
+    @property
+    def member_ids(self) -> list[int]:
+        return [self.id, *self.merged_ids]
+
+    @property
+    def is_in_term(self) -> bool:
+        return self.role == "student" and self.status in ("enrolled", "unlisted")
+
+    @property
+    def is_exported(self) -> bool:
+        """Whether a platform's file may hold their grade, under the platform's own id for them."""
+        return self.role == "student" and self.status != "dropped" and not self.conflict
 
 
 class Attempt(Struct, frozen=True, omit_defaults=True):
-    """One upload by one identity."""
-
-    source: str  # the path under which it was found
+    id: int
+    source: str
+    fingerprint: str
+    added_at: datetime
     platform: Platform = "plain"
-    submitted_at: datetime | None = None  # the platform's; with no offset, in `Policy.timezone`
+    uploaders: list[Person] = []
+    submitted_at: datetime | None = None
     is_marked_late: bool = False
-    sequence: int = 0  # Canvas's attachment id, which increases with time
-    download_name: str = ""  # its name in the download, which a feedback archive repeats
-    is_isolated: bool = False  # not from a class download, so a student may have chosen its name
-    group: list[Person] = []
-    fingerprint: str = ""  # the digest of the uploaded files
-    submission_digest: str = ""  # empty if the upload was rejected
-    rejection: Result | None = None
-    extracted_names: list[str] = []  # the manual questions and data files that were looked for
-    added_at: datetime | None = None  # equal for attempts that one command added
-    identity_id: int = 0
-    id: int = 0
-
-
-class Override(Struct, frozen=True, tag="override"):
-    """Sets the points of `question`, or of the total. On a manual question it is the mark."""
-
-    points: float
-    question: str | None = None
-
-
-class Comment(Struct, frozen=True, tag="comment"):
-    text: str
-    question: str | None = None
-
-
-class Extension(Struct, frozen=True, tag="extension"):
-    due: datetime
-
-
-class Excusal(Struct, frozen=True, tag="excusal"):
-    pass
-
-
-class AttemptChoice(Struct, frozen=True, tag="attempt_choice"):
-    attempt_id: int
-
-
-class Merge(Struct, frozen=True, tag="merge"):
-    """Joins the student to the one with `Student.id == target_id`, whose key remains."""
-
-    target_id: int
-
-
-class ScoreEdit(Struct, frozen=True, tag="score_edit"):
-    """A score typed into `grades.csv`. It is flagged, and changes nothing, until overridden."""
-
-    points: float
-    question: str | None = None
-
-
-Action = Override | Comment | Extension | Excusal | AttemptChoice | Merge | ScoreEdit
+    sequence: int = 0
+    download_name: str = ""
+    is_isolated: bool = False
+    is_source_missing: bool = False
+    content_digest: str = ""
+    submission_digest: str | None = None
+    extracted_questions: dict[str, int] = {}
+    extracted_files: list[str] = []
+    owner_count: int = 1
 
 
 class Decision(Struct, frozen=True, omit_defaults=True):
-    action: Action
-    reason: str
+    id: int
+    number: int
+    kind: DecisionKind
     author: str
     created_at: datetime
-    identity_id: int
-    tag: str = ""  # lets a caller find its own decisions, such as "rule:12"
-    attempt_id: int | None = None  # the attempt that counted; for a choice, the newest one
-    max_points: float | None = None  # what an override was out of
+    reason: str = ""
+    student_id: int | None = None
+    attempt_id: int | None = None
+    question_id: int | None = None
+    question: str | None = None  # its last name, if the lab no longer has it
+    rule_id: int | None = None
+    rule_code_digest: str | None = None
+    points: float | None = None  # of a rubric mark: under the current rubric
+    due: datetime | None = None
+    text: str = ""
+    max_points: float | None = None
+    baseline_points: float | None = None
+    newest_attempt_id: int | None = None
+    kept_scores: dict[str, float] = {}
     undone_at: datetime | None = None
     undone_by: str = ""
-    id: int = 0
 
 
-class WorksheetEntry(Struct, frozen=True, omit_defaults=True):
-    """One student's row in a gradebook that a platform exported."""
-
-    person: Person
-    row_index: int
-    identifier: str  # the value by which the platform's import finds the row
-    maximum: float | None = None
-    grade: str = ""  # in a stored worksheet, empty if it was this gradebook's own export
-    submitted_at: datetime | None = None
-    is_marked_late: bool = False
+class RubricItem(Struct, frozen=True):
+    id: int  # 0 for a new item
+    text: str
+    points: float
 
 
-class Worksheet(Struct, frozen=True):
-    platform: Platform
-    header: list[str]
-    rows: list[list[str]]
-    grade_column: int
-    entries: list[WorksheetEntry]
+class Rubric(Struct, frozen=True):
+    base_points: float = 0
+    items: list[RubricItem] = []
+    author: str = ""
+    version: int = 0
+
+
+class Mark(Struct, frozen=True):
+    item_ids: list[int]
+    adjustment: float
+    comment: str
+    author: str
 
 
 class ExportState(Struct, frozen=True):
-    """What was last written to the grades directory.
+    """What was last written to a grades directory.
 
     While a file is being replaced, its list holds both versions, so that a crash at that moment
     does not make it look edited.
@@ -168,9 +169,8 @@ class ExportState(Struct, frozen=True):
 
     file_digests: dict[str, list[str]] = {}
     scores: list[dict[str, dict[str, float | None]]] = []  # by key, then question; "" is the total
-    platform_grades: dict[str, list[float]] = {}  # every grade ever exported, by the platform's id
     page_digests: dict[str, str] = {}  # by the student's directory name
-    last_decision_id: int = 0
+    last_decision_number: int = 0
 
 
 class Flag(Struct, frozen=True, omit_defaults=True):
@@ -181,19 +181,6 @@ class Flag(Struct, frozen=True, omit_defaults=True):
     related_key: str = ""
 
 
-class Student(Struct, frozen=True, omit_defaults=True):
-    """The identities that are one person."""
-
-    id: int  # the id of the identity that gives the key
-    key: str  # the `student` column
-    person: Person
-    identity_ids: list[int]  # the student's own, then those of their groups
-    former_keys: list[str] = []
-    group: list[Person] = []
-    worksheet_entry: WorksheetEntry | None = None
-    flags: list[Flag] = []
-
-
 class Mistake(Struct, frozen=True, array_like=True):
     question: str
     name: str  # empty for a hint that does not come from the catalogue
@@ -201,7 +188,7 @@ class Mistake(Struct, frozen=True, array_like=True):
 
 
 class ResultSummary(Struct, frozen=True, omit_defaults=True):
-    """The part of a `Result` that class-wide pages need."""
+    """The part of a `Result` that scoring and class-wide pages need."""
 
     status: Status
     digest: str  # of the whole result
@@ -212,31 +199,49 @@ class ResultSummary(Struct, frozen=True, omit_defaults=True):
 
 
 class Row(Struct, frozen=True, omit_defaults=True):
-    """One student's grade: `score = automatic_score + adjustment - late_penalty`."""
+    """One student's grade in one lab: `score = automatic_score + adjustment - late_penalty`."""
 
     student: Student
     status: RowStatus
     score: float | None = None  # set exactly when `status` is "graded"
     automatic_score: float | None = None
-    adjustment: float = 0  # from marks and overrides
+    adjustment: float = 0  # from marks, overrides and `kept_points`
+    kept_points: float = 0  # that a regrade with --keep-higher did not take away
     late_penalty: float = 0
     late_percent: float = 0
-    late_days: int = 0
+    late_days: int = 0  # including those that slip days cover
+    slip_days_used: int = 0
+    slip_days_left: int = 0  # after this lab
     is_late: bool = False
     due: datetime | None = None  # after any extension
     question_scores: dict[str, float] = {}  # after marks and overrides
     unmarked_questions: list[str] = []
+    outdated_questions: list[str] = []  # marked, but for another answer
     attempt: Attempt | None = None  # the one that counts
     attempt_count: int = 0
+    closed_attempt_ids: list[int] = []  # submitted after `closes`, with no extension
     decision_ids: list[int] = []  # those in effect: not undone, and not superseded
-    result_digest: str = ""
+    worksheet_entry: WorksheetEntry | None = None
     mistakes: list[Mistake] = []
     typed_id: str = ""
     flags: list[Flag] = []
+    result_digest: str = ""
+    digest: str = ""  # of the row and its inputs, so it changes when the student's pages do
 
     @property
     def key(self) -> str:
         return self.student.key
+
+    @property
+    def provisional_score(self) -> float:
+        """`score`, or the points so far while a question is unmarked."""
+        return round_points((self.automatic_score or 0) + self.adjustment - self.late_penalty)
+
+
+class RowChange(Struct, frozen=True):
+    lab: str
+    old_row: Row
+    row: Row
 
 
 class ScoreRecord(Struct, frozen=True):
@@ -256,9 +261,17 @@ class StudentDetail(Struct, frozen=True):
     attempt_summaries: dict[int, ResultSummary]  # by attempt id; absent while not yet graded
     decisions: list[Decision]  # oldest first, with undone and superseded ones
     history: list[ScoreRecord]  # oldest first
-    submission: Submission | None  # of `row.attempt`; None if rejected, or migrated without code
+    submission: Submission | None  # of `row.attempt`; None if rejected, or stored without code
     result: Result | None  # of `row.attempt`
 
     @property
     def effective_decisions(self) -> list[Decision]:
         return [decision for decision in self.decisions if decision.id in self.row.decision_ids]
+
+
+def has_equal_scores(first: Row | ScoreRecord, second: Row | ScoreRecord) -> bool:
+    return (first.status, first.score, first.question_scores) == (
+        second.status,
+        second.score,
+        second.question_scores,
+    )

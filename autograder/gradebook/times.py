@@ -1,12 +1,12 @@
 """Parse and format times, and compute lateness."""
 
 import math
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from autograder.errors import UserError
 
-SECONDS_PER_DAY = 24 * 60 * 60
+MIN_YEAR, MAX_YEAR = 2000, 2200
 TIME_EXAMPLE = "2027-02-01T23:59:00Z"
 
 
@@ -37,6 +37,8 @@ def parse_time(text: str, timezone: str) -> datetime:
     if len(text) <= len("2027-02-01"):
         suggestion = f"{parsed.date()}T23:59:00{'' if timezone else 'Z'}"
         raise UserError(f"The time {text!r} has no time of day. Write, for example, {suggestion}.")
+    if not MIN_YEAR <= parsed.year <= MAX_YEAR:
+        raise UserError(f"The time {text!r} is not in the years {MIN_YEAR} to {MAX_YEAR}.")
     if time is None:
         raise UserError(
             f"The time {text!r} has no UTC offset, and course.toml had no timezone at the last "
@@ -45,8 +47,9 @@ def parse_time(text: str, timezone: str) -> datetime:
     return time
 
 
-def get_sort_key(time: datetime) -> float:
-    return time.replace(tzinfo=time.tzinfo or UTC).timestamp()
+def get_timestamp(time: datetime, timezone: str) -> float:
+    """For ordering: with no offset and no `timezone`, `time` is read as UTC."""
+    return (localize_time(time, timezone) or time.replace(tzinfo=UTC)).timestamp()
 
 
 def format_time(time: datetime, timezone: str) -> str:
@@ -55,7 +58,16 @@ def format_time(time: datetime, timezone: str) -> str:
     return time.astimezone(ZoneInfo(timezone) if timezone else UTC).strftime("%Y-%m-%d %H:%M %Z")
 
 
-def count_late_days(submitted_at: datetime, due: datetime, grace_minutes: float) -> int:
-    """The number of started 24-hour periods after `due`, or 0 within the grace period."""
-    seconds_late = submitted_at.timestamp() - due.timestamp()
-    return math.ceil(seconds_late / SECONDS_PER_DAY) if seconds_late > grace_minutes * 60 else 0
+def count_late_days(
+    submitted_at: datetime, due: datetime, grace_minutes: float, timezone: str
+) -> int:
+    """The number of started days after `due`, or 0 within the grace period.
+
+    A day ends at the local time of `due`, so one that has a clock change is not 24 hours long.
+    """
+    if submitted_at.timestamp() - due.timestamp() <= grace_minutes * 60:
+        return 0
+    zone = ZoneInfo(timezone) if timezone else UTC
+    # Subtracting two times of one zone gives the difference between their wall clocks.
+    local_delay = submitted_at.astimezone(zone) - due.astimezone(zone)
+    return max(1, math.ceil(local_delay / timedelta(days=1)))

@@ -1,6 +1,7 @@
 """The instructor's report and each student's feedback page."""
 
 import functools
+import itertools
 import re
 from urllib.parse import quote
 
@@ -10,21 +11,9 @@ from markupsafe import Markup, escape
 
 from autograder.analysis.answers import extract_answers
 from autograder.gradebook.directory import STUDENTS_NAME, get_directory_name
-from autograder.gradebook.people import LETTER_SUBSTITUTES, normalize_text
-from autograder.gradebook.points import format_score
-from autograder.gradebook.records import (
-    AttemptChoice,
-    Comment,
-    Decision,
-    Excusal,
-    Extension,
-    GradebookSettings,
-    Merge,
-    Override,
-    Row,
-    ScoreEdit,
-    StudentDetail,
-)
+from autograder.intake.people import LETTER_SUBSTITUTES, normalize_text
+from autograder.gradebook.points import format_score, round_points
+from autograder.gradebook.records import OWNERSHIP_KINDS, REGRADE_CAUSE, Decision, GradebookSettings, Row, StudentDetail
 from autograder.gradebook.times import format_time
 from autograder.models import CaseResult
 from autograder.reports.statistics import compute_statistics
@@ -42,7 +31,7 @@ def format_points(points: float | None) -> Markup:
 
 def create_search_text(row: Row) -> str:
     person = row.student.person
-    values = (row.key, person.name, person.sid, person.email, person.username, row.status)
+    values = (row.key, person.name, person.sid, person.email, person.username, row.student.section, row.status)
     return normalize_text(" ".join(filter(None, (*values, "late" if row.is_late else ""))))
 
 
@@ -52,23 +41,29 @@ def get_feedback_url(row: Row) -> str:
 
 def describe_decision(decision: Decision, detail: StudentDetail) -> str:
     """What `decision` does, as one sentence without its reason."""
-    match decision.action:
-        case Override(points, question):
-            verb = "marked" if question in detail.settings.lab.manual_questions else "set to"
-            return f"{question or 'Total'}: {verb} {format_score(points)}."
-        case Comment(text, question):
-            return f"Comment{f' on {question}' if question else ''}: {text}"
-        case Extension(due):
-            return f"Extension until {format_time(due, detail.settings.policy.timezone)}."
-        case Excusal():
+    subject, points = decision.question or "Total", format_score(decision.points)
+    numbers = {attempt.id: number for number, attempt in enumerate(detail.attempts, 1)}
+    match decision.kind:
+        case "override" | "mark" | "rubric_mark":
+            is_mark = decision.question in detail.settings.lab.manual_questions
+            return f"{subject}: {'marked' if is_mark else 'set to'} {points}."
+        case "comment":
+            return f"Comment{f' on {subject}' if decision.question else ''}: {decision.text}"
+        case "extension":
+            assert decision.due
+            return f"Extension until {format_time(decision.due, detail.settings.policy.timezone)}."
+        case "excusal" | "dismissal":
             return "Excused from this lab."
-        case AttemptChoice(attempt_id):
-            numbers = {attempt.id: number for number, attempt in enumerate(detail.attempts, 1)}
-            return f"Attempt {numbers.get(attempt_id, '?')} of {len(numbers)} counts."
-        case Merge():
+        case "choice":
+            return f"Attempt {numbers.get(decision.attempt_id or 0, '?')} of {len(numbers)} counts."
+        case "merge":
             return "Merged with another row."
-        case ScoreEdit(points, question):
-            return f"{question or 'Total'}: {format_score(points)} typed, and not applied."
+        case "assignment":
+            return "An upload was assigned."
+        case "kept_score":
+            return "The score from before a regrade is kept, while it is higher."
+        case "score_edit":
+            return f"{subject}: {points} typed, and not applied."
 
 
 def create_environment(*extra_loaders: jinja2.BaseLoader) -> jinja2.Environment:
@@ -116,16 +111,23 @@ def render_feedback_page(detail: StudentDetail, *, is_shared: bool = False) -> b
     questions = result.questions if result and result.status == "graded" else []
     decisions: dict[str | None, list[Decision]] = {name: [] for name in (None, *lab.points)}
     for decision in [] if is_shared else detail.effective_decisions:
-        action = decision.action
-        question = action.question if isinstance(action, Override | Comment) else None
-        if question in decisions and not isinstance(action, Merge | ScoreEdit):
-            decisions[question].append(decision)
+        if decision.kind in (*OWNERSHIP_KINDS, "score_edit"):
+            continue
+        if decision.question_id == detail.settings.question_ids.get(decision.question or ""):
+            decisions[decision.question].append(decision)
+        elif decision.kind == "comment":  # on a question that the lab no longer has
+            decisions[None].append(decision)
+    regrades = [
+        (before, after)
+        for before, after in itertools.pairwise(detail.history)
+        if after.cause == REGRADE_CAUSE
+    ]
     automatic_scores = {question.name: question.score for question in questions}
     scores = automatic_scores if is_shared else detail.row.question_scores
     lost_names = {
         name
         for name, score in automatic_scores.items()
-        if min(score, scores.get(name, score)) < lab.points.get(name, 0)
+        if round_points(min(score, scores.get(name, score))) < detail.settings.get_max_points(name)
     }
     answers = (
         extract_answers(detail.submission.cells, lab) if detail.submission and lost_names else {}
@@ -143,6 +145,7 @@ def render_feedback_page(detail: StudentDetail, *, is_shared: bool = False) -> b
             scores=scores,
             render_cases=_render_cases,
             decisions=decisions,
+            regrades=regrades,
             quotes={name: answer for name, answer in answers.items() if name in lost_names},
         )
     )
@@ -152,8 +155,8 @@ def render_feedback_page(detail: StudentDetail, *, is_shared: bool = False) -> b
 def render_report_page(
     settings: GradebookSettings, rows: list[Row], similar_pair_count: int
 ) -> bytes:
-    statistics = compute_statistics(settings.lab, rows)
+    statistics = compute_statistics(settings, rows)
     template = _get_environment().get_template("report.html")
     return template.render(
-        lab=settings.lab, rows=rows, statistics=statistics, similar_pair_count=similar_pair_count
+        lab=settings.lab, max_score=settings.max_score, rows=rows, statistics=statistics, similar_pair_count=similar_pair_count
     ).encode()

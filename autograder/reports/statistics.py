@@ -4,8 +4,7 @@ import statistics
 from collections import defaultdict
 from dataclasses import dataclass
 
-from autograder.gradebook.records import Mistake, Row
-from autograder.models import LabInfo
+from autograder.gradebook.records import GradebookSettings, Mistake, Row
 
 BIN_COUNT = 10
 
@@ -21,17 +20,18 @@ class ClassStatistics:
     flagged_rows: list[Row]  # those with no score first
 
 
-def compute_statistics(lab: LabInfo, rows: list[Row]) -> ClassStatistics:
+def compute_statistics(settings: GradebookSettings, rows: list[Row]) -> ClassStatistics:
     scores = [row.score for row in rows if row.score is not None]
-    histogram = [0] * BIN_COUNT
+    histogram, max_score = [0] * BIN_COUNT, settings.max_score
     for score in scores:
-        histogram[min(int(score / (lab.max_score or 1) * BIN_COUNT + 1e-9), BIN_COUNT - 1)] += 1
+        histogram[min(int(score / (max_score or 1) * BIN_COUNT + 1e-9), BIN_COUNT - 1)] += 1
     rows_by_mistake = defaultdict(list)
     for row in rows:
         for mistake in row.mistakes:
             rows_by_mistake[mistake].append(row)
     full_mark_fractions = {}
-    for name, points in lab.points.items():
+    for name in settings.lab.points:
+        points = settings.get_max_points(name)
         found = [row.question_scores[name] for row in rows if name in row.question_scores]
         if points:
             full_mark_fractions[name] = sum(score >= points for score in found) / (len(found) or 1)

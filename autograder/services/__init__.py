@@ -1,1 +1,1 @@
-"""Grade a class, or one Gradescope upload."""
+"""Each use case, written once. The commands and the web app call these."""

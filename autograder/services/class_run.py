@@ -1,4 +1,4 @@
-"""Grade a class: bring the result of every stored submission up to date with one build."""
+"""Bring the result of every attempt at one lab up to date with one build."""
 
 import itertools
 import threading
@@ -7,109 +7,106 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+import msgspec
+from sqlalchemy import delete, insert, select
+from sqlalchemy.orm import Session
 from tqdm import tqdm
 
 from autograder.backends.selection import Backend
 from autograder.gradebook import schema
-from autograder.gradebook.format1 import ORIGINAL_BUILD, convert_result
-from autograder.gradebook.records import Attempt, GradebookSettings, Row
+from autograder.gradebook.database import compress_record, decompress_record
+from autograder.gradebook.results import load_stored_submissions, save_results, scale_fixed_result
 from autograder.gradebook.store import Gradebook
 from autograder.judge.bundle import Bundle
 from autograder.judge.scoring import rescore_result
 from autograder.models import Job, Result
-from autograder.services.hooks import POST_GRADING_HOOKS
+from autograder.storage import compute_digest
 
-LOAD_BATCH_SIZE = 50
+BATCH_SIZE = 50
 SAVE_INTERVAL_SECONDS = 0.5
 
 
 @dataclass(frozen=True)
-class RunSummary:
-    old_rows: list[Row]
-    rows: list[Row]
-    executed_digests: set[str]  # the submissions whose notebooks ran
-
-
-def grade_class(
-    gradebook: Gradebook,
-    settings: GradebookSettings,
-    backend: Backend,
-    bundle: Bundle,
-    secret_paths: list[Path],
-) -> RunSummary:
-    """Results are saved as they finish, and the gradebook switches to `settings` at the end.
+class ClassRun:
+    """Results are cached as they finish, and `apply_results` switches the class to them at once.
 
     After an interruption, the gradebook therefore still shows one build, and a rerun resumes.
     """
-    run = _ClassRun(gradebook, settings)
-    run.grade_submissions(backend, bundle, secret_paths)
-    with gradebook.transaction():
-        old_rows, old_settings = gradebook.list_rows(), gradebook.get_settings()
-        gradebook.set_settings(settings)
-        gradebook.delete_results(kept_builds=[settings.build, ORIGINAL_BUILD])
-        gradebook.refresh_rows("grading run" if settings == old_settings else "regrade")
-    for hook in POST_GRADING_HOOKS:
-        hook(gradebook)
-    return RunSummary(old_rows, gradebook.list_rows(), run.executed_digests)
 
+    gradebook: Gradebook
+    bundle: Bundle
+    result_key: str
 
-class _ClassRun:
-    def __init__(self, gradebook: Gradebook, settings: GradebookSettings) -> None:
-        self.executed_digests: set[str] = set()
-        self._gradebook = gradebook
-        self._settings = settings
-        self._unsaved_results: dict[str, Result] = {}
-        self._last_save_time = time.monotonic()
-        attempts = gradebook.load_records(schema.attempts, Attempt)
-        summaries = gradebook.get_summaries(settings.build)
+    def grade_submissions(self, backend: Backend, secret_paths: list[Path]) -> set[str]:
+        """Run the submissions that have no reusable result. Returns their digests."""
+        cache, attempt = schema.CachedResult, schema.Attempt
         # A result with no score is never final: the grader's fault may have been fixed.
-        self._pending_digests = [
-            digest
-            for digest in dict.fromkeys(attempt.submission_digest for attempt in attempts)
-            if digest and (digest not in summaries or summaries[digest].status != "graded")
-        ]
-        tqdm.set_lock(threading.RLock())  # the default lock starts a tracker process
-        self._progress = tqdm(
-            total=len(self._pending_digests), desc="Grading", leave=False, disable=None
+        reusable = select(cache.submission_digest).filter_by(
+            lab_id=self.gradebook.lab_id, result_key=self.result_key, status="graded"
         )
-
-    def grade_submissions(self, backend: Backend, bundle: Bundle, secret_paths: list[Path]) -> None:
+        statement = select(attempt.submission_digest).where(
+            attempt.lab_id == self.gradebook.lab_id,
+            attempt.submission_digest.is_not(None),
+            attempt.submission_digest.not_in(reusable),
+        )
+        with self.gradebook.transaction(write=False) as session:
+            digests = list(dict.fromkeys(filter(None, session.scalars(statement.order_by(attempt.id)))))
+        if not digests:
+            return set()
+        tqdm.set_lock(threading.RLock())  # the default lock starts a tracker process
+        unsaved: dict[str, Result] = {}
+        save_time = time.monotonic()
         try:
-            jobs = self._generate_jobs()
-            if first_job := next(jobs, None):
-                jobs = itertools.chain([first_job], jobs)
-                for digest, result in backend.grade(bundle, jobs, secret_paths):
-                    self.executed_digests.add(digest)
-                    self._add_result(digest, result)
+            with tqdm(total=len(digests), desc="Grading", leave=False, disable=None) as progress:
+                jobs = self._generate_jobs(digests)
+                for digest, result in backend.grade(self.bundle, jobs, secret_paths):
+                    unsaved[digest] = result
+                    progress.update()
+                    if time.monotonic() - save_time > SAVE_INTERVAL_SECONDS:
+                        self._cache_results(unsaved)
+                        unsaved, save_time = {}, time.monotonic()
         finally:
-            self._progress.close()
-            self._save_results()
+            self._cache_results(unsaved)
+        return set(digests)
 
-    def _generate_jobs(self) -> Iterator[Job]:
-        """Jobs for the pending submissions. Those that need no run are finished here."""
-        gradebook, lab = self._gradebook, self._settings.lab
-        is_same_key = gradebook.get_settings().build.split()[:1] == self._settings.build.split()[:1]
-        for digests in itertools.batched(self._pending_digests, LOAD_BATCH_SIZE, strict=False):
-            submissions = gradebook.get_submissions(digests)
-            old_results = gradebook.get_results(digests) if is_same_key else {}
-            format_1_results = gradebook.get_results(digests, ORIGINAL_BUILD)
-            for digest in digests:
-                if digest in format_1_results:
-                    self._add_result(digest, convert_result(format_1_results[digest], lab))
-                    continue
-                submission, old_result = submissions[digest], old_results.get(digest)
-                if old_result and old_result.status == "graded":
-                    self._add_result(digest, rescore_result(old_result, lab))
-                else:
-                    yield Job(digest, submission)
+    def _generate_jobs(self, digests: list[str]) -> Iterator[Job]:
+        for batch in itertools.batched(digests, BATCH_SIZE, strict=False):
+            with self.gradebook.transaction(write=False) as session:
+                submissions = load_stored_submissions(session, batch)
+            yield from (Job(digest, submissions[digest]) for digest in batch)
 
-    def _add_result(self, digest: str, result: Result) -> None:
-        self._unsaved_results[digest] = result
-        self._progress.update()
-        if time.monotonic() - self._last_save_time > SAVE_INTERVAL_SECONDS:
-            self._save_results()
+    def _cache_results(self, results: dict[str, Result]) -> None:
+        keys = {"lab_id": self.gradebook.lab_id, "result_key": self.result_key}
+        values = [
+            keys | {"submission_digest": digest, "status": r.status, "data": compress_record(r)}
+            for digest, r in results.items()
+        ]
+        if values:
+            with self.gradebook.transaction() as session:
+                session.execute(insert(schema.CachedResult).prefix_with("OR REPLACE"), values)
 
-    def _save_results(self) -> None:
-        results, self._unsaved_results = self._unsaved_results, {}
-        self._gradebook.save_results(self._settings.build, results)
-        self._last_save_time = time.monotonic()
+    def apply_results(self, session: Session, executed_digests: set[str]) -> None:
+        """Give each attempt its cached result on the build's points, and drop the other keys'."""
+        cache, attempt, lab = schema.CachedResult, schema.Attempt, self.bundle.lab
+        lab_id = self.gradebook.lab_id
+        session.execute(delete(cache).where(cache.lab_id == lab_id, cache.result_key != self.result_key))
+        build = compute_digest([self.result_key, msgspec.json.encode(lab)])
+        current = select(
+            attempt.id, attempt.submission_digest, attempt.fingerprint, schema.AttemptResult.version
+        ).outerjoin(schema.AttemptResult)
+        versions = {}
+        for key, digest, fingerprint, old_version in session.execute(
+            current.where(attempt.lab_id == lab_id)
+        ):
+            version = compute_digest([build, digest or fingerprint])[:16]
+            if version != old_version or digest in executed_digests:
+                versions[key] = version
+        has_result = (cache.submission_digest == attempt.submission_digest) & (cache.lab_id == lab_id)
+        statement = select(attempt.id, attempt.fixed_result, cache.data).outerjoin(cache, has_result)
+        for batch in itertools.batched(versions, BATCH_SIZE, strict=False):
+            results = {}
+            for key, fixed, cached in session.execute(statement.where(attempt.id.in_(batch))):
+                if data := fixed or cached:
+                    convert = scale_fixed_result if fixed else rescore_result
+                    results[key] = (versions[key], convert(decompress_record(data, Result), lab))
+            save_results(session, results)

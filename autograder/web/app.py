@@ -82,8 +82,8 @@ def _configure_templates(app: Flask, workspace: Workspace) -> None:
     )
 
 
-def _get_student_url(row: Row, lab: str = "") -> str:
-    lab = lab or (request.view_args or {})["lab"]
+def _get_student_url(row: Row) -> str:
+    lab = (request.view_args or {})["lab"]
     return url_for("students.show_student", lab=lab, student_id=row.student.id)
 
 

@@ -8,7 +8,8 @@ from flask import abort, current_app, flash, jsonify, request, session
 from werkzeug import Response
 
 from autograder.errors import UserError
-from autograder.gradebook.points import parse_points
+from autograder.intake.platforms.numbers import parse_points
+from autograder.gradebook.points import round_points
 from autograder.gradebook.records import Row
 from autograder.gradebook.store import Gradebook
 from autograder.gradebook.validation import validate_text
@@ -46,8 +47,8 @@ def get_marker() -> str:
     return str(session.get("marker") or current_app.config["DEFAULT_MARKER"])
 
 
-def select_row(rows: list[Row], student_id: int) -> Row:
-    row = next((row for row in rows if row.student.id == student_id), None)
+def get_row(gradebook: Gradebook, student_id: int) -> Row:
+    row = gradebook.find_row(student_id)
     return row or abort(404, "There is no such student. They may have been merged with another.")
 
 
@@ -71,7 +72,7 @@ def read_points(name: str, minimum: float, maximum: float, default: float | None
     """The number in field `name`. Without a `default`, the field is required."""
     text = request.form.get(name, "").strip()
     points = parse_points(text.removeprefix("+").replace("−", "-")) if text else default
-    if points is None or not minimum <= points <= maximum:
+    if points is None or not minimum <= round_points(points) <= round_points(maximum):
         found = f"{text[:40]!r} is not" if text else "Enter"
         raise FieldError(name, f"{found} a number from {minimum:g} to {maximum:g}.")
     return points

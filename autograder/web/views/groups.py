@@ -10,7 +10,7 @@ from autograder.analysis.answers import extract_answers
 from autograder.analysis.groups import AnswerGroup, group_answers
 from autograder.errors import UserError
 from autograder.gradebook.answer_index import get_answers
-from autograder.gradebook.group_rules import GroupRule, list_rules, remove_rule, save_rule
+from autograder.services.rules import GroupRule, list_rules, remove_rule, save_rule
 from autograder.gradebook.records import Row
 from autograder.gradebook.store import Gradebook
 from autograder.web.catalogue_draft import append_catalogue_entry
@@ -50,9 +50,8 @@ def _load_groups(lab: str, question: str) -> tuple[Gradebook, dict[str, Row], li
 def _load_variant(
     gradebook: Gradebook, question: str, code_digest: str, rows: list[Row]
 ) -> Variant:
-    digests = [row.attempt.submission_digest for row in rows[:1] if row.attempt]
-    (submission,) = gradebook.get_submissions(digests).values()
-    answer = extract_answers(submission.cells, gradebook.get_settings().lab).get(question)
+    submission = gradebook.get_submission(rows[0].attempt)
+    answer = extract_answers(submission.cells if submission else [], gradebook.get_settings().lab).get(question)
     return Variant(code_digest, rows, answer.source if answer else "")
 
 
@@ -88,7 +87,7 @@ def show_groups(lab: str, question: str) -> str:
         behaviour: next(item for item in result.questions if item.name == question)
         for behaviour, (first, *_) in variants.items()
         if (attempt := first.rows[0].attempt)
-        for result in gradebook.get_results([attempt.submission_digest]).values()
+        for result in gradebook.get_results([attempt]).values()
     }
     return render_template(
         "groups.html",
@@ -99,7 +98,7 @@ def show_groups(lab: str, question: str) -> str:
         variant_pages=variant_pages,
         variants=variants,
         examples=examples,
-        rules={rule.scope[1:]: rule for rule in list_rules(gradebook, question)},
+        rules={(rule.behaviour, rule.code_digest): rule for rule in list_rules(gradebook, question, list(rows.values()))},
     )
 
 
@@ -119,17 +118,16 @@ def add_rule(lab: str, question: str) -> Response:
     points = None
     if request.form.get("points", "").strip():
         points = read_points("points", 0, gradebook.get_settings().lab.points[question])
-    rule = GroupRule(
-        question, group.behaviour, code_digest, read_text("comment"), points, get_marker()
-    )
-    skipped_count = save_rule(gradebook, rule, request.form.get("version", 0, type=int))
-    skipped = f" {skipped_count} more keep a decision of their own." if skipped_count else ""
-    return confirm_change(lab, f"Saved for {len(rule.applied)} in this group.{skipped}")
+    rule = GroupRule(group.behaviour, code_digest, read_text("comment"), points, get_marker())
+    rule = save_rule(gradebook, question, rule, request.form.get("version", 0, type=int))
+    count = rule.superseded_count
+    skipped = f" {count} more keep a decision of their own." if count else ""
+    return confirm_change(lab, f"Saved for {rule.applied_count} in this group.{skipped}")
 
 
 @blueprint.post("/rules/<int:rule_id>/remove")
 def delete_rule(lab: str, question: str, rule_id: int) -> Response:
-    remove_rule(get_gradebook(lab), rule_id, get_marker())
+    remove_rule(get_gradebook(lab), question, rule_id, get_marker())
     return confirm_change(lab, "Removed from the whole group.")
 
 

@@ -1,25 +1,17 @@
 """Marking a manual question, one answer at a time, and editing its rubric."""
 
-from collections import Counter
-
 from flask import Blueprint, abort, jsonify, redirect, render_template, request, session, url_for
 from werkzeug import Response
 
-from autograder.gradebook.marking import (
-    Mark,
-    MarkingEntry,
-    Rubric,
-    RubricItem,
-    get_rubric,
-    list_marking_entries,
-    save_mark,
-    save_rubric,
-)
+from autograder.gradebook.records import Mark, Rubric, RubricItem
+from autograder.services.mark import MarkingEntry, get_mark_state, get_rubric, list_common_comments, list_marking_entries, save_mark, save_rubric
 from autograder.gradebook.store import Gradebook
+from autograder.models import ManualAnswer
 from autograder.web.context import (
     confirm_change,
     get_gradebook,
     get_marker,
+    get_row,
     get_workspace,
     read_points,
     read_text,
@@ -37,8 +29,7 @@ def _get_gradebook_with(lab: str, question: str) -> Gradebook:
 
 
 def _load_entries(lab: str, question: str) -> list[MarkingEntry]:
-    gradebook = _get_gradebook_with(lab, question)
-    return list_marking_entries(gradebook, question, gradebook.list_rows())
+    return list_marking_entries(_get_gradebook_with(lab, question), question)
 
 
 @blueprint.get("/")
@@ -60,7 +51,9 @@ def open_next_answer(lab: str, question: str) -> Response | str:
 @blueprint.get("/<int:student_id>")
 def show_answer(lab: str, question: str, student_id: int) -> str:
     entries = _load_entries(lab, question)
-    index = next((i for i, item in enumerate(entries) if item.row.student.id == student_id), None)
+    attempt = get_row(get_gradebook(lab), student_id).attempt
+    attempt_ids = [entry.row.attempt and entry.row.attempt.id for entry in entries]
+    index = attempt_ids.index(attempt.id) if attempt and attempt.id in attempt_ids else None
     if index is None:
         abort(404, f"This student has no answer to {question}.")
     get_workspace().lease_answer(lab, question, get_marker(), student_id)
@@ -68,11 +61,11 @@ def show_answer(lab: str, question: str, student_id: int) -> str:
 
 
 def _render_page(lab: str, question: str, entries: list[MarkingEntry], index: int | None) -> str:
-    gradebook, answer = get_gradebook(lab), None
-    if index is not None and (attempt := entries[index].row.attempt):
-        (submission,) = gradebook.get_submissions([attempt.submission_digest]).values()
-        answer = submission.manual_answers[question]
-    comments = Counter(entry.mark.comment for entry in entries if entry.mark and entry.mark.comment)
+    gradebook, answer, state = get_gradebook(lab), ManualAnswer(""), None
+    if index is not None:
+        state = get_mark_state(gradebook, question, entries[index].row)
+        if submission := gradebook.get_submission(entries[index].row.attempt):
+            answer = submission.manual_answers.get(question, answer)
     return render_template(
         "marking.html",
         lab=gradebook.get_settings().lab,
@@ -80,9 +73,10 @@ def _render_page(lab: str, question: str, entries: list[MarkingEntry], index: in
         entries=entries,
         index=index,
         answer=answer,
+        state=state,
         rubric=get_rubric(gradebook, question),
         marked_count=sum(entry.is_marked for entry in entries),
-        comments=[comment for comment, _ in comments.most_common(REUSABLE_COMMENT_COUNT)],
+        comments=list_common_comments(gradebook, question, REUSABLE_COMMENT_COUNT),
         leases=get_workspace().get_other_leases(lab, question, get_marker()),
     )
 
@@ -97,7 +91,8 @@ def mark_answer(lab: str, question: str, student_id: int) -> Response:
         comment=read_text("comment", is_required=False),
         author=get_marker(),
     )
-    save_mark(gradebook, question, student_id, mark, request.form.get("version", ""))
+    key = get_row(gradebook, student_id).key
+    save_mark(gradebook, question, key, mark, request.form.get("version", ""))
     location = url_for(".open_next_answer", lab=lab, question=question, after=student_id)
     return confirm_change(lab, "The previous answer's mark is saved.", location)
 
@@ -119,7 +114,7 @@ def edit_rubric(lab: str, question: str) -> Response:
     ]
     version = request.form.get("version", 0, type=int)
     rubric = Rubric(read_points("base", 0, maximum), items, get_marker(), version)
-    rescored_count = save_rubric(gradebook, question, rubric)
+    rescored_count = len(save_rubric(gradebook, question, rubric).changes)
     return confirm_change(lab, f"The rubric is saved. Marks that it changed: {rescored_count}.")
 
 

@@ -5,11 +5,12 @@ from collections.abc import Callable, Sequence
 from flask import Blueprint, render_template, request
 
 from autograder.gradebook.answer_index import list_similar_pairs
-from autograder.gradebook.people import normalize_text
+from autograder.intake.people import normalize_text
 from autograder.gradebook.records import Row
 from autograder.gradebook.term import TermRow
 from autograder.reports.pages import create_search_text
 from autograder.reports.statistics import compute_statistics
+from autograder.services.term import compute_term, describe_stale_lab, summarize_labs
 from autograder.web.context import get_gradebook, get_workspace, paginate
 
 STUDENTS_PER_PAGE = 100
@@ -28,13 +29,18 @@ def _filter_by_query[T](items: Sequence[T], get_text: Callable[[T], str]) -> Seq
 @blueprint.get("/")
 def show_term() -> str:
     def get_text(term_row: TermRow) -> str:
-        return " ".join(map(create_search_text, term_row.rows.values()))
+        person, statuses = term_row.person, (item.status for item in term_row.scores.values())
+        values = (term_row.key, person.name, person.sid, person.email, term_row.section, *statuses)
+        return normalize_text(" ".join(values))
 
-    labs, term_rows = get_workspace().get_term()
+    gradebooks = list(get_workspace().gradebooks.values())
+    term = compute_term(gradebooks)
     return render_template(
         "term.html",
-        labs=[(settings, rows, compute_statistics(settings.lab, rows)) for settings, rows in labs],
-        page=paginate(_filter_by_query(term_rows, get_text), STUDENTS_PER_PAGE),
+        term=term,
+        warnings=[*map(describe_stale_lab, term.stale_labs), *term.warnings],
+        summaries=summarize_labs(gradebooks),
+        page=paginate(_filter_by_query(term.rows, get_text), STUDENTS_PER_PAGE),
     )
 
 
@@ -42,7 +48,7 @@ def show_term() -> str:
 def show_class(lab: str) -> str:
     gradebook = get_gradebook(lab)
     settings, rows = gradebook.get_settings(), gradebook.list_rows()
-    statistics = compute_statistics(settings.lab, rows)
+    statistics = compute_statistics(settings, rows)
     listed = _filter_by_query(rows, create_search_text)
     if column := request.args.get("sort"):
         listed = sorted(listed, key=lambda row: _get_sort_value(row, column))
@@ -50,11 +56,12 @@ def show_class(lab: str) -> str:
     return render_template(
         "class.html",
         lab=settings.lab,
+        max_score=settings.max_score,
         rows=rows,
         statistics=statistics,
         flagged=flagged,
         details={
-            item.row.key: item for item in gradebook.list_details(r.key for r in flagged.items)
+            item.row.key: item for item in gradebook.list_details(flagged.items)
         },
         misconceptions=paginate(statistics.misconceptions, MISCONCEPTIONS_PER_PAGE, "mistakes"),
         pair_count=len(list_similar_pairs(gradebook, rows)),

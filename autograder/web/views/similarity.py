@@ -35,7 +35,7 @@ def show_pair(lab: str, first_id: str, second_id: str) -> str:
 
 def _load_answer_texts(gradebook: Gradebook, row: Row | None) -> dict[str, str]:
     """By question, the code or text of `row`, or of the released solution if it is None."""
-    submission = gradebook.list_details([row.key])[0].submission if row else get_solution(gradebook)
+    submission = gradebook.get_submission(row.attempt) if row else get_solution(gradebook)
     if submission is None:
         return {}
     answers = extract_answers(submission.cells, gradebook.get_settings().lab)

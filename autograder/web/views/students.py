@@ -2,26 +2,19 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from flask import Blueprint, Response, abort, render_template, request, url_for
 from werkzeug import Response as BaseResponse
 
 from autograder.analysis.answers import extract_answers
-from autograder.errors import ConflictError, UserError
+from autograder.errors import ConfirmationError, ConflictError, UserError
 from autograder.gradebook.points import format_score
-from autograder.gradebook.records import (
-    Action,
-    AttemptChoice,
-    Comment,
-    Excusal,
-    Extension,
-    Merge,
-    Override,
-    Row,
-)
+from autograder.gradebook.records import Row
 from autograder.gradebook.store import Gradebook
-from autograder.gradebook.times import parse_time
 from autograder.models import Result
+from autograder.services import decide
 from autograder.web.context import (
     FieldError,
     confirm_change,
@@ -29,7 +22,7 @@ from autograder.web.context import (
     get_marker,
     read_points,
     read_text,
-    select_row,
+    get_row,
 )
 
 ERROR_LOCATION = re.compile(r"^  at cell (\d{1,6}), line (\d{1,6}):", re.MULTILINE)
@@ -39,14 +32,14 @@ blueprint = Blueprint("students", __name__, url_prefix="/labs/<lab>/students/<in
 @blueprint.get("/")
 def show_student(lab: str, student_id: int) -> str:
     gradebook = get_gradebook(lab)
-    row = select_row(gradebook.list_rows(), student_id)
-    (detail,) = gradebook.list_details([row.key])
+    with gradebook.transaction(write=False):
+        row = get_row(gradebook, student_id)
+        (detail,) = gradebook.list_details([row])
     attempt, submission, result = row.attempt, detail.submission, detail.result
     shown_id = request.args.get("attempt", type=int)
     if other := next((item for item in detail.attempts if item.id == shown_id), None):
-        attempt, digest = other, other.submission_digest
-        submission = gradebook.get_submissions([digest]).get(digest)
-        result = other.rejection or gradebook.get_results([digest]).get(digest)
+        attempt, submission = other, gradebook.get_submission(other)
+        result = gradebook.get_results([other]).get(other.id)
     return render_template(
         "student.html",
         lab=detail.settings.lab,
@@ -75,17 +68,13 @@ def _find_failing_lines(result: Result) -> dict[int, tuple[int, ...]]:
 def add_decision(lab: str, student_id: int) -> BaseResponse:
     gradebook, location = get_gradebook(lab), None
     with gradebook.transaction():
-        row = select_row(gradebook.list_rows(), student_id)
-        action = _read_action(gradebook, row)
-        reason = read_text("reason")
-        if isinstance(action, Comment):
-            reason = ""
-        if isinstance(action, Override):
-            _check_unchanged(row, action.question)
-        if isinstance(action, Merge):
-            location = url_for(".show_student", lab=lab, student_id=action.target_id)
-        added = gradebook.add_decisions([(row.key, action)], author=get_marker(), reason=reason)
-    return confirm_change(lab, "Saved." if added else "That decision was already made.", location)
+        row = get_row(gradebook, student_id)
+        outcome = _apply_form(gradebook, row)
+        if request.form["action"] == "merge":
+            merged_id = gradebook.get_row(row.key).student.id
+            location = url_for(".show_student", lab=lab, student_id=merged_id)
+    message = "Saved." if outcome.numbers else "That decision was already made."
+    return confirm_change(lab, " ".join([message, *outcome.notes]), location)
 
 
 def _check_unchanged(row: Row, question: str | None) -> None:
@@ -98,43 +87,65 @@ def _check_unchanged(row: Row, question: str | None) -> None:
         )
 
 
-def _read_action(gradebook: Gradebook, row: Row) -> Action:
-    settings, question = gradebook.get_settings(), request.form.get("question") or None
+def _apply_form(gradebook: Gradebook, row: Row) -> decide.Outcome:
+    key, question = row.key, request.form.get("question") or None
+    reason, author = read_text("reason"), get_marker()
     match request.form.get("action"):
         case "override" if not request.form.get("points", "").strip() and question:
-            return Comment(read_text("reason"), question)
+            return decide.add_comment(gradebook, key, question, reason, author=author)
         case "override":
-            maximum = settings.lab.points.get(question or "", settings.lab.max_score)
-            return Override(read_points("points", 0, maximum), question)
+            lab = gradebook.get_settings().lab
+            points = read_points("points", 0, lab.points.get(question or "", lab.max_score))
+            _check_unchanged(row, question)
+            return decide.override_points(
+                gradebook, key, question, points, reason=reason, author=author
+            )
         case "extend":
-            try:
-                return Extension(parse_time(request.form.get("due", ""), settings.policy.timezone))
-            except UserError as error:
-                raise FieldError("due", str(error)) from None
+            due = request.form.get("due", "")
+            with _report_errors_at("due"):
+                return decide.extend_due_date(gradebook, key, due, reason=reason, author=author)
         case "excuse":
-            return Excusal()
+            return decide.excuse_student(gradebook, key, reason=reason, author=author)
         case "choose":
-            return AttemptChoice(request.form.get("attempt", 0, type=int))
+            ids = [attempt.id for attempt in gradebook.list_details([row])[0].attempts]
+            attempt_id = request.form.get("attempt", type=int)
+            number = ids.index(attempt_id) + 1 if attempt_id in ids else 0
+            return decide.choose_attempt(gradebook, key, number, reason=reason, author=author)
         case "merge":
-            try:
-                return Merge(gradebook.get_row(read_text("student")).student.id)
-            except UserError as error:
-                raise FieldError("student", str(error)) from None
+            target_key = read_text("student")
+            is_confirmed = request.form.get("version") == target_key
+            with _report_errors_at("student"):
+                return decide.merge_students(
+                    gradebook, key, target_key, reason=reason, author=author, is_confirmed=is_confirmed
+                )
     abort(400, "The form names no known action.")
 
 
-@blueprint.post("/decisions/<int:decision_id>/undo")
-def undo_decision(lab: str, student_id: int, decision_id: int) -> BaseResponse:
-    get_gradebook(lab).undo_decisions([decision_id], author=get_marker())
-    return confirm_change(lab, "Undone.")
+@contextmanager
+def _report_errors_at(field: str) -> Iterator[None]:
+    """To confirm a change, the form is sent again with the value of `field` as its `version`."""
+    try:
+        yield
+    except ConfirmationError as error:
+        raise ConflictError(f"{error} Save again to confirm.", read_text(field)) from None
+    except UserError as error:
+        raise FieldError(field, str(error)) from None
+
+
+@blueprint.post("/decisions/<int:number>/undo")
+def undo_decision(lab: str, student_id: int, number: int) -> BaseResponse:
+    gradebook = get_gradebook(lab)
+    outcome = decide.undo_decisions(gradebook, [number], author=get_marker())
+    location = None if gradebook.find_row(student_id) else url_for("overview.show_class", lab=lab)
+    return confirm_change(lab, "Undone." if outcome.numbers else "That was already undone.", location)
 
 
 @blueprint.get("/attempts/<int:attempt_id>/images/<question>/<int:index>")
 def get_image(lab: str, student_id: int, attempt_id: int, question: str, index: int) -> Response:
     gradebook = get_gradebook(lab)
-    (detail,) = gradebook.list_details([select_row(gradebook.list_rows(), student_id).key])
-    digests = [item.submission_digest for item in detail.attempts if item.id == attempt_id]
-    for submission in gradebook.get_submissions(digests).values():
+    (detail,) = gradebook.list_details([get_row(gradebook, student_id)])
+    attempt = next((item for item in detail.attempts if item.id == attempt_id), None)
+    if submission := gradebook.get_submission(attempt):
         answer = submission.manual_answers.get(question)
         if answer and index < len(answer.images):
             image = answer.images[index]

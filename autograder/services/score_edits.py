@@ -1,17 +1,32 @@
 """Find the scores that a person typed into `grades.csv`, so that an export does not lose them."""
 
+from typing import NamedTuple
+
 from autograder.errors import UserError
+from autograder.gradebook.decisions import create_decision
 from autograder.gradebook.flags import format_override_command
-from autograder.gradebook.people import normalize_identifier
-from autograder.gradebook.points import parse_points, round_points
-from autograder.gradebook.records import Override, Row, ScoreEdit
+from autograder.gradebook.points import round_points
+from autograder.gradebook.records import POINTS_KINDS, ExportState, Row
+from autograder.gradebook.rows import refresh_rows
 from autograder.gradebook.store import Gradebook
+from autograder.identifiers import normalize_identifier
+from autograder.intake.platforms.numbers import parse_points
 from autograder.intake.platforms.spreadsheet import read_table
 from autograder.reports.tables import get_question_column
 from autograder.storage import compute_digest
 
-GRADES_NAME = "grades.csv"
+GRADES_FILE_NAME = "grades.csv"
+EXPORT_STATE_NAME = "export_state"
 ROUNDING_TOLERANCE = 0.0051  # a spreadsheet may save the two decimals that it displays
+
+
+class ScoreEdit(NamedTuple):
+    points: float
+    question: str | None = None
+
+
+def get_export_state(gradebook: Gradebook) -> ExportState:
+    return gradebook.get_cached(EXPORT_STATE_NAME, ExportState) or ExportState()
 
 
 def get_row_scores(row: Row) -> dict[str, float | None]:
@@ -21,26 +36,38 @@ def get_row_scores(row: Row) -> dict[str, float | None]:
 
 def record_score_edits(gradebook: Gradebook) -> list[str]:
     """Flag each edited score that no override has settled, and return its `override` command."""
-    path, state = gradebook.directory / GRADES_NAME, gradebook.get_export_state()
-    known_digests = state.file_digests.get(GRADES_NAME, [])
+    path, state = gradebook.directory / GRADES_FILE_NAME, get_export_state(gradebook)
+    known_digests = state.file_digests.get(GRADES_FILE_NAME, [])
     if not path.is_file() or compute_digest([path.read_bytes()]) in known_digests:
         return []
-    with gradebook.transaction():
-        decisions = [d for d in gradebook.list_decisions() if d.id > state.last_decision_id]
-        commands = []
-        for row, edit in _find_score_edits(gradebook, state.scores):
+    commands, student_ids = [], set()
+    with gradebook.transaction() as session:
+        question_ids = gradebook.get_settings().question_ids
+        for row, (points, question) in _find_score_edits(gradebook, state.scores):
             related = [
                 decision
-                for decision in decisions
-                if decision.identity_id in row.student.identity_ids
-                and isinstance(decision.action, Override | ScoreEdit)
-                and decision.action.question == edit.question
+                for decision in gradebook.list_details([row])[0].decisions
+                if decision.number > state.last_decision_number
+                and decision.kind in ("score_edit", *POINTS_KINDS)
+                and decision.question == question
             ]
-            if any(isinstance(d.action, Override) or d.undone_at for d in related):
+            if any(decision.kind != "score_edit" or decision.undone_at for decision in related):
                 continue
-            reason = f"Typed into {GRADES_NAME}"
-            gradebook.add_decisions([(row.key, edit)], author=GRADES_NAME, reason=reason)
-            commands.append(format_override_command(str(gradebook.directory), row.key, edit))
+            if all(decision.points != points for decision in related):
+                create_decision(
+                    session,
+                    gradebook.lab_id,
+                    "score_edit",
+                    GRADES_FILE_NAME,
+                    f"Typed into {GRADES_FILE_NAME}",
+                    student_id=row.student.id,
+                    question_id=question_ids.get(question or ""),
+                    points=points,
+                )
+                student_ids.add(row.student.id)
+            directory = str(gradebook.directory)
+            commands.append(format_override_command(directory, row.key, question, points))
+        refresh_rows(session, f"edit to {GRADES_FILE_NAME}", student_ids, [gradebook.lab_id])
     return commands
 
 
@@ -48,7 +75,7 @@ def _find_score_edits(
     gradebook: Gradebook, exported_versions: list[dict[str, dict[str, float | None]]]
 ) -> list[tuple[Row, ScoreEdit]]:
     try:
-        table = read_table(gradebook.directory / GRADES_NAME, {"student", "score"}.issubset)
+        table = read_table(gradebook.directory / GRADES_FILE_NAME, {"student", "score"}.issubset)
     except UserError:
         return []  # `write_exports` still keeps a copy of the file
     if not table:

@@ -1,0 +1,179 @@
+"""Load everything that some students' rows are computed from, and nothing about the others."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+
+import msgspec
+from msgspec.structs import replace
+from sqlalchemy import and_, func, or_, select
+from sqlalchemy.orm import Session, aliased
+
+from autograder.analysis.answers import extract_answers
+from autograder.gradebook import schema
+from autograder.gradebook.decisions import load_decisions
+from autograder.gradebook.records import (
+    MARK_KINDS,
+    POINTS_KINDS,
+    Attempt,
+    Decision,
+    GradebookSettings,
+    ResultSummary,
+    Student,
+)
+from autograder.gradebook.results import SUMMARY_DECODER, load_submissions
+from autograder.gradebook.times import get_timestamp
+from autograder.gradebook.worksheets import ENTRY_DECODER
+from autograder.intake.records import WorksheetEntry
+from autograder.models import LabInfo, Submission
+from autograder.storage import compute_digest
+
+ATTEMPT_COLUMNS = [c for c in schema.Attempt.__table__.columns if c.name != "fixed_result"]
+
+
+@dataclass
+class RowInputs:
+    """One student in one lab."""
+
+    student: Student
+    settings: GradebookSettings
+    attempts: list[Attempt] = field(default_factory=list)  # oldest first
+    summaries: dict[int, ResultSummary] = field(default_factory=dict)  # by attempt id
+    decisions: list[Decision] = field(default_factory=list)  # oldest first, with undone ones
+    worksheet_entry: WorksheetEntry | None = None
+    # By attempt id, then by question; "" is the whole submission. Empty with only one submission.
+    answer_digests: dict[int, dict[str, str]] = field(default_factory=dict)
+
+    def has_same_answer(self, decision: Decision, attempt: Attempt | None) -> bool:
+        """Whether `attempt` holds the answer that the author of `decision` saw."""
+        if not attempt or decision.attempt_id == attempt.id:
+            return decision.attempt_id == (attempt and attempt.id)
+        if decision.attempt_id not in (other.id for other in self.attempts):
+            return False
+        seen, current = (self.answer_digests.get(i, {}) for i in (decision.attempt_id, attempt.id))
+        name = decision.question or ""
+        return seen.get(name, seen.get("")) == current.get(name, current.get(""))
+
+
+def load_inputs(
+    session: Session, students: Collection[Student], labs: Mapping[int, GradebookSettings]
+) -> dict[tuple[int, int], RowInputs]:
+    """By student id and lab id."""
+    inputs = {(s.id, i): RowInputs(s, settings) for s in students for i, settings in labs.items()}
+    canonical_ids = {member_id: s.id for s in students for member_id in s.member_ids}
+    owners: dict[int, dict[int, RowInputs]] = defaultdict(dict)  # by attempt id and student id
+    for member_id, lab_id, attempt, summary in _load_attempts(session, canonical_ids, labs):
+        item = inputs[canonical_ids[member_id], lab_id]
+        if item.student.id not in owners[attempt.id]:
+            owners[attempt.id][item.student.id] = item
+            item.attempts.append(attempt)
+            if summary:
+                item.summaries[attempt.id] = SUMMARY_DECODER.decode(summary)
+    table = schema.Decision
+    condition = or_(
+        table.student_id.in_(canonical_ids),
+        table.target_student_id.in_(canonical_ids),
+        and_(table.attempt_id.in_(owners), table.kind.in_(MARK_KINDS)),
+    )
+    for lab_id, target_id, decision in load_decisions(session, condition, labs):
+        if decision.kind in MARK_KINDS:
+            student_ids = set(owners[decision.attempt_id or 0])
+        else:
+            member_ids = canonical_ids.keys() & {decision.student_id, target_id}
+            student_ids = {canonical_ids[member_id] for member_id in member_ids}
+        for student_id in student_ids:
+            inputs[student_id, lab_id].decisions.append(decision)
+    rows = schema.WorksheetRow
+    statement = select(rows.student_id, rows.lab_id, rows.entry).order_by(rows.id)
+    for row in session.execute(statement.where(rows.student_id.in_(canonical_ids))):
+        if row.lab_id in labs:
+            item = inputs[canonical_ids[row.student_id], row.lab_id]
+            if not item.worksheet_entry or row.student_id == item.student.id:
+                item.worksheet_entry = ENTRY_DECODER.decode(row.entry)
+    for item in inputs.values():
+        if len(item.attempts) > 1:
+            timezone = item.settings.policy.timezone
+            item.attempts = _sort_attempts(_copy_times(item.attempts, timezone), timezone)
+            _load_answer_digests(session, item)
+    return inputs
+
+
+def _load_attempts(
+    session: Session, member_ids: Collection[int], lab_ids: Collection[int]
+) -> Iterator[tuple[int, int, Attempt, bytes | None]]:
+    owner, other_owner = schema.AttemptOwner, aliased(schema.AttemptOwner)
+    owner_count = select(func.count()).where(other_owner.attempt_id == schema.Attempt.id)
+    statement = (
+        select(
+            *ATTEMPT_COLUMNS,
+            owner_count.scalar_subquery().label("owner_count"),
+            owner.student_id,
+            schema.AttemptResult.summary,
+        )
+        .select_from(owner)
+        .join(schema.Attempt)
+        .outerjoin(schema.AttemptResult)
+        # "+ 0" keeps SQLite from choosing the index of `lab_id`, which would read the whole class.
+        .where(owner.student_id.in_(member_ids), (schema.Attempt.lab_id + 0).in_(lab_ids))
+        .order_by(owner.attempt_id)
+    )
+    for row in session.execute(statement):
+        yield row.student_id, row.lab_id, msgspec.convert(row._asdict(), Attempt), row.summary
+
+
+def _copy_times(attempts: list[Attempt], timezone: str) -> list[Attempt]:
+    """An attempt with no time takes the earliest time, or the late mark, of an equal one."""
+    timed = [attempt for attempt in attempts if attempt.submitted_at]
+    timed.sort(key=lambda attempt: attempt.submitted_at and get_timestamp(attempt.submitted_at, timezone))
+    originals = {
+        attempt.content_digest: attempt
+        for attempt in reversed(timed + [a for a in attempts if a.sequence])
+        if attempt.content_digest
+    }
+    return [
+        replace(
+            attempt,
+            submitted_at=original.submitted_at,
+            is_marked_late=original.is_marked_late,
+            sequence=original.sequence,
+        )
+        if not (attempt.submitted_at or attempt.sequence)
+        and (original := originals.get(attempt.content_digest))
+        else attempt
+        for attempt in attempts
+    ]
+
+
+def _sort_attempts(attempts: list[Attempt], timezone: str) -> list[Attempt]:
+    """By time or by Canvas's sequence where two attempts have one, else in the order of storing."""
+
+    def is_later(first: Attempt, second: Attempt) -> bool:
+        if first.submitted_at and second.submitted_at:
+            times = (first.submitted_at, second.submitted_at)
+            return get_timestamp(times[0], timezone) > get_timestamp(times[1], timezone)
+        return first.sequence > second.sequence > 0
+
+    ordered: list[Attempt] = []
+    for attempt in attempts:
+        later_indexes = (index for index, other in enumerate(ordered) if is_later(other, attempt))
+        ordered.insert(next(later_indexes, len(ordered)), attempt)
+    return ordered
+
+
+def _load_answer_digests(session: Session, item: RowInputs) -> None:
+    if any(decision.kind in POINTS_KINDS and not decision.rule_id for decision in item.decisions):
+        submissions = load_submissions(session, item.attempts, item.settings.question_ids)
+        item.answer_digests = {
+            attempt.id: {"": attempt.content_digest or attempt.fingerprint}
+            | _compute_answer_digests(submissions.get(attempt.id), item.settings.lab)
+            for attempt in item.attempts
+        }
+
+
+def _compute_answer_digests(submission: Submission | None, lab: LabInfo) -> dict[str, str]:
+    """Exact, unlike the digests that group answers, which ignore punctuation and names."""
+    if not submission:
+        return {}
+    codes = {name: code.source for name, code in extract_answers(submission.cells, lab).items()}
+    answers = {name: msgspec.msgpack.encode(a) for name, a in submission.manual_answers.items()}
+    return {name: compute_digest([content]) for name, content in (codes | answers).items()}

@@ -1,0 +1,1 @@
+"""Schema revisions, and the import of the formats that earlier releases wrote."""

@@ -1,0 +1,220 @@
+"""Keep each student's cached rows, and their score history, equal to what the tables give."""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+
+import msgspec
+from msgspec.structs import replace
+from sqlalchemy import delete, exists, insert, select, update
+from sqlalchemy.orm import Session, aliased
+
+from autograder.gradebook import schema
+from autograder.gradebook.flags import ExportContext, create_row_flags
+from autograder.gradebook.inputs import RowInputs, load_inputs
+from autograder.gradebook.labs import load_settings
+from autograder.gradebook.records import (
+    OWNERSHIP_KINDS,
+    REGRADE_CAUSE,
+    ROSTER_STATUSES,
+    GradebookSettings,
+    Row,
+    RowChange,
+    ScoreRecord,
+    Student,
+    has_equal_scores,
+)
+from autograder.gradebook.scoring import compute_row
+from autograder.gradebook.students import CANONICAL_ID, load_students
+from autograder.gradebook.times import get_current_time
+from autograder.gradebook.worksheets import load_replaceable_grades
+from autograder.storage import compute_digest
+
+BATCH_SIZE = 500  # students in memory at once
+ROW_DECODER = msgspec.json.Decoder(Row)
+
+type Rows = dict[tuple[int, int], Row]  # by student id and lab id
+
+
+def refresh_rows(
+    session: Session,
+    cause: str,
+    student_ids: Collection[int] | None = None,
+    lab_ids: Collection[int] | None = None,
+    *,
+    is_grading_run: bool = False,
+) -> list[RowChange]:
+    """Recompute the rows of these students in these labs, by default all. Returns new scores.
+
+    With slip days, a change in one lab can change the later ones, which are then included.
+    """
+    changes = []
+    for students, labs, rows in generate_rows(session, student_ids, lab_ids):
+        changes += _save_rows(session, students, labs, rows, cause, is_grading_run)
+    return changes
+
+
+def generate_rows(
+    session: Session, student_ids: Collection[int] | None, lab_ids: Collection[int] | None
+) -> Iterator[tuple[list[Student], dict[int, GradebookSettings], Rows]]:
+    """Compute rows in batches, without storing them."""
+    labs = load_settings(session)
+    if lab_ids is not None and not any(settings.policy.slip_days for settings in labs.values()):
+        labs = {lab_id: settings for lab_id, settings in labs.items() if lab_id in lab_ids}
+    statement = select(CANONICAL_ID)
+    if student_ids is not None:
+        statement = statement.where(schema.Student.id.in_(student_ids))
+    canonical_ids = sorted(set(session.scalars(statement)))
+    for batch in itertools.batched(canonical_ids, BATCH_SIZE, strict=False):
+        students = list(load_students(session, batch).values())
+        yield students, labs, _compute_rows(session, students, labs)
+
+
+def _compute_rows(
+    session: Session, students: list[Student], labs: dict[int, GradebookSettings]
+) -> Rows:
+    inputs = load_inputs(session, students, labs)
+    duplicate_keys = _load_duplicate_keys(session, [student.id for student in students], labs)
+    contexts = {
+        lab_id: _load_export_context(session, lab_id, [inputs[s.id, lab_id] for s in students])
+        for lab_id in labs
+    }
+    rows = {}
+    for student in students:
+        used_slip_days = 0
+        for lab_id, settings in labs.items():  # in order of due date
+            item = inputs[student.id, lab_id]
+            if not _has_row(item):
+                continue
+            row, candidates = compute_row(item, settings.policy.slip_days - used_slip_days)
+            used_slip_days += row.slip_days_used
+            keys = duplicate_keys[student.id, lab_id]
+            row = replace(row, flags=create_row_flags(row, candidates, item, keys, contexts[lab_id]))
+            content = msgspec.json.encode([row, item.attempts, item.summaries, item.decisions])
+            rows[student.id, lab_id] = replace(row, digest=compute_digest([content])[:16])
+    return rows
+
+
+def _has_row(inputs: RowInputs) -> bool:
+    student = inputs.student
+    if inputs.attempts or (student.status in ROSTER_STATUSES and student.role == "student"):
+        return True
+    # An unassigned row is only its uploads, so it goes when they have all been assigned.
+    kinds = {d.kind for d in inputs.decisions if not (d.undone_at or d.rule_id)}
+    return student.status != "unassigned" and not kinds <= {*OWNERSHIP_KINDS, "dismissal"}
+
+
+def _load_duplicate_keys(
+    session: Session, student_ids: list[int], lab_ids: Collection[int]
+) -> dict[tuple[int, int], list[str]]:
+    """By student id and lab id, who may be the same person."""
+    pair, student, other = schema.PossibleDuplicate, schema.Student, aliased(schema.Student)
+    statement = (
+        select(pair.student_id, other.id, other.key, other.status)
+        .join(student, student.id == pair.student_id)
+        .join(other, other.id == pair.other_id)
+        .where(pair.student_id.in_(student_ids), other.canonical_id.is_(None))
+        .order_by(other.id)
+    )
+    keys: dict[tuple[int, int], list[str]] = defaultdict(list)
+    if not (pairs := session.execute(statement).all()):
+        return keys
+    other_ids = {other_id for _, other_id, _, _ in pairs}
+    dismissals = select(schema.Decision.student_id, schema.Decision.lab_id).where(
+        schema.Decision.student_id.in_(other_ids)
+    )
+    dismissed = set(session.execute(dismissals.filter_by(kind="dismissal", undone_at=None)))
+    uploads = select(schema.AttemptOwner.student_id, schema.Attempt.lab_id).join(schema.Attempt)
+    submitted = set(session.execute(uploads.where(schema.AttemptOwner.student_id.in_(other_ids))))
+    for (student_id, other_id, key, status), lab_id in itertools.product(pairs, lab_ids):
+        is_absent = status == "unassigned" and (other_id, lab_id) not in submitted
+        if not is_absent and (other_id, lab_id) not in dismissed:
+            keys[student_id, lab_id].append(key)
+    return keys
+
+
+def _load_export_context(session: Session, lab_id: int, inputs: list[RowInputs]) -> ExportContext:
+    platform = session.scalar(select(schema.Worksheet.platform).filter_by(lab_id=lab_id))
+    identifiers = [item.worksheet_entry.identifier for item in inputs if item.worksheet_entry]
+    grades = load_replaceable_grades(session, lab_id, identifiers) if identifiers else {}
+    attempt = schema.Attempt
+    has_canvas_uploads = exists().where(attempt.lab_id == lab_id, attempt.platform == "canvas")
+    return ExportContext(platform, bool(session.scalar(select(has_canvas_uploads))), grades)
+
+
+def load_cached_rows(session: Session, students: list[Student], lab_ids: Collection[int]) -> Rows:
+    """The stored rows of `students`, and of those who were merged into them since."""
+    table = schema.Grade
+    statement = select(table.student_id, table.lab_id, table.row).where(
+        table.student_id.in_([i for student in students for i in student.member_ids]),
+        table.lab_id.in_(lab_ids),
+    )
+    return {(s, lab_id): ROW_DECODER.decode(row) for s, lab_id, row in session.execute(statement)}
+
+
+def find_old_row(old_rows: Rows, student: Student, lab_id: int) -> Row | None:
+    return next(filter(None, (old_rows.get((i, lab_id)) for i in student.member_ids)), None)
+
+
+def load_history(
+    session: Session, students: Collection[Student], lab_ids: Collection[int]
+) -> dict[tuple[int, int], list[ScoreRecord]]:
+    """By student id and lab id, oldest first."""
+    canonical_ids = {member_id: s.id for s in students for member_id in s.member_ids}
+    table, history = schema.ScoreChange, defaultdict(list)
+    statement = select(*table.__table__.columns).where(
+        table.student_id.in_(canonical_ids), table.lab_id.in_(lab_ids)
+    )
+    for row in session.execute(statement.order_by(table.id)):
+        record = msgspec.convert(row._asdict(), ScoreRecord)
+        history[canonical_ids[row.student_id], row.lab_id].append(record)
+    return history
+
+
+def _save_rows(
+    session: Session,
+    students: list[Student],
+    labs: Mapping[int, GradebookSettings],
+    rows: Rows,
+    cause: str,
+    is_grading_run: bool,
+) -> list[RowChange]:
+    old_rows = load_cached_rows(session, students, labs)
+    removed_keys = old_rows.keys() - rows.keys()
+    for student_id, lab_id in removed_keys:
+        session.execute(delete(schema.Grade).filter_by(student_id=student_id, lab_id=lab_id))
+    changed_rows = {key: row for key, row in rows.items() if row != old_rows.get(key)}
+    if changed_lab_ids := {lab_id for _, lab_id in (*changed_rows, *removed_keys)}:
+        changed_labs = update(schema.Lab).where(schema.Lab.id.in_(changed_lab_ids))
+        session.execute(changed_labs.values(revision=schema.Lab.revision + 1))
+    if not changed_rows:
+        return []
+    history, now = load_history(session, students, changed_lab_ids), get_current_time()
+    grades, score_changes, changes = [], [], []
+    for (student_id, lab_id), row in changed_rows.items():
+        values = {"student_id": student_id, "lab_id": lab_id}
+        values |= {"status": row.status, "score": row.score}
+        attempt_id = row.attempt.id if row.attempt else None
+        grade = {"attempt_id": attempt_id, "is_flagged": bool(row.flags), "typed_id": row.typed_id}
+        grades.append(values | grade | {"row": msgspec.json.encode(row)})
+        old_row = find_old_row(old_rows, row.student, lab_id)
+        if old_row and not has_equal_scores(old_row, row):
+            changes.append(RowChange(labs[lab_id].lab.name, old_row, row))
+        records = history[student_id, lab_id]
+        if not (records and has_equal_scores(records[-1], row)):
+            is_regrade = is_grading_run and old_row and is_regraded(old_row, row)
+            values |= {"recorded_at": now, "question_scores": row.question_scores}
+            score_changes.append(values | {"cause": REGRADE_CAUSE if is_regrade else cause})
+    connection = session.connection()
+    connection.execute(insert(schema.Grade).prefix_with("OR REPLACE"), grades)
+    if score_changes:
+        connection.execute(insert(schema.ScoreChange), score_changes)
+    return changes
+
+
+def is_regraded(old_row: Row, row: Row) -> bool:
+    """Whether work that had a score was scored again, and not replaced by a new attempt."""
+    if not (old_row.attempt and row.attempt) or old_row.automatic_score is None:
+        return False
+    is_same_work = old_row.attempt.id == row.attempt.id or old_row.attempt_count == row.attempt_count
+    return is_same_work and "dropped" not in (old_row.status, row.status)
