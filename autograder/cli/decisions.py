@@ -52,7 +52,9 @@ def _record_decision(
 @student_argument
 @question_option
 @click.option("--points", metavar="N", required=True, help="The points before any late penalty.")
-@click.option("--extra-credit", "is_extra_credit", is_flag=True, help="Allow points above the maximum.")
+@click.option(
+    "--extra-credit", "is_extra_credit", is_flag=True, help="Allow points above the maximum."
+)
 @reason_option
 @author_option
 def run_override(
@@ -176,8 +178,9 @@ def run_history(directory: Path, student: str) -> None:
         state = "" if decision.id in row.decision_ids else " [superseded]"
         if decision.undone_at:
             state = f" [undone by {decision.undone_by}]"
+        time = format_time(decision.created_at, timezone)
         lines.append(
-            f"  {decision.number}. {format_time(decision.created_at, timezone)}, {decision.author}: "
+            f"  {decision.number}. {time}, {decision.author}: "
             f"{describe_decision(decision, detail)} {decision.reason}{state}"
         )
     lines.append("Scores:")

@@ -56,7 +56,9 @@ def run_erase(student: str, yes: bool, grades: Path | None) -> None:
     def erase(is_confirmed: bool) -> None:
         directory = _resolve_directory(grades)
         messages = erase_student(directory, student, print_message, is_confirmed=is_confirmed)
-        print_message("\n".join([f"Erased {student}. Backups and downloads are unchanged.", *messages]))
+        print_message(
+            "\n".join([f"Erased {student}. Backups and downloads are unchanged.", *messages])
+        )
 
     run_confirmed(erase, yes)
 

@@ -39,7 +39,9 @@ def print_class_summary(summary: GradeSummary) -> None:
     counts = {"unchanged since the last run": sum(reused), "rescored": reused.count(False)}
     details = "".join(f", {count} {label}" for label, count in counts.items() if count)
     seconds = summary.elapsed_seconds
-    print_message(f"{len(scores)} of {len(rows)} students graded in {seconds:.1f} s{details}.{mean}")
+    print_message(
+        f"{len(scores)} of {len(rows)} students graded in {seconds:.1f} s{details}.{mean}"
+    )
     _print_unscored_rows(rows)
     waiting_rows = [row for row in rows if row.student.status == "unassigned"]
     if keys := [row.key for row in waiting_rows if row.status != "excused"]:

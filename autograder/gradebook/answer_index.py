@@ -86,7 +86,13 @@ def update_answer_index(gradebook: Gradebook, solution: Submission) -> None:
 
 def index_code(gradebook: Gradebook, lab: LabInfo, question_ids: dict[str, int]) -> CodeIndex:
     """Parse new submissions. This is the slow step, and holds no lock while it parses."""
-    parts = (INDEX_VERSION, lab.blank_code, lab.question_answers, lab.manual_questions, question_ids)
+    parts = (
+        INDEX_VERSION,
+        lab.blank_code,
+        lab.question_answers,
+        lab.manual_questions,
+        question_ids,
+    )
     lab_digest = compute_digest([msgspec.json.encode(parts, order="sorted")])
     index = gradebook.get_cached("code_index", CodeIndex)
     if not index or index.lab_digest != lab_digest:

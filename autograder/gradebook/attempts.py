@@ -261,7 +261,9 @@ class AttemptWriter:
                 for container in {_get_container(a.source) for a in self._list_copies(item)}
             )
             for container, count in counts.most_common(1):
-                for item in items if count >= max(MIN_COPY_MATCH_COUNT, len(items) // 2 + 1) else ():
+                for item in (
+                    items if count >= max(MIN_COPY_MATCH_COUNT, len(items) // 2 + 1) else ()
+                ):
                     name = PurePosixPath(item.upload.source).name
                     self._inherit_account(item, f"{container}/{name}")
 

@@ -16,7 +16,12 @@ from autograder.gradebook.times import get_current_time
 
 
 def create_decision(
-    session: Session, lab_id: int, kind: schema.DecisionKind, author: str, reason: str, **values: Any
+    session: Session,
+    lab_id: int,
+    kind: schema.DecisionKind,
+    author: str,
+    reason: str,
+    **values: Any,
 ) -> schema.Decision:
     """`values` are other columns of the decision. Call `refresh_rows` in the same transaction."""
     lab = session.get_one(schema.Lab, lab_id)

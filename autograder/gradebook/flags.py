@@ -119,7 +119,9 @@ def _generate_time_flags(row: Row, inputs: RowInputs) -> Iterator[Flag]:
             "the lab has no `due`" if time else "with no time (give it with `--submitted-at`)"
         )
     elif has_deadline and not time and not attempt.sequence:  # Canvas marks what is late
-        remedy = "it is in `--worksheet`" if attempt.platform == "moodle" else "use `--submitted-at`"
+        remedy = (
+            "it is in `--worksheet`" if attempt.platform == "moodle" else "use `--submitted-at`"
+        )
         cause = f"The submission time is not known ({remedy})"
     if cause:
         yield Flag("late", f"{cause}, so no late penalty was applied.")
@@ -200,7 +202,9 @@ def _generate_decision_flags(row: Row, inputs: RowInputs) -> Iterator[Flag]:
                 f"name, run `neuronlab rename DIR {decision.question} NAME`.",
             )
         elif decision.kind == "score_edit":
-            command = format_override_command("DIR", row.key, decision.question, decision.points or 0)
+            command = format_override_command(
+                "DIR", row.key, decision.question, decision.points or 0
+            )
             yield Flag("decision", f"An edit to grades.csv is not applied. Run `{command}`.")
         elif decision.kind in POINTS_KINDS:
             texts = _describe_changes(decision, row, inputs)

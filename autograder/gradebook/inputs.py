@@ -124,7 +124,9 @@ def _load_attempts(
 def _copy_times(attempts: list[Attempt], timezone: str) -> list[Attempt]:
     """An attempt with no time takes the earliest time, or the late mark, of an equal one."""
     timed = [attempt for attempt in attempts if attempt.submitted_at]
-    timed.sort(key=lambda attempt: attempt.submitted_at and get_timestamp(attempt.submitted_at, timezone))
+    timed.sort(
+        key=lambda attempt: attempt.submitted_at and get_timestamp(attempt.submitted_at, timezone)
+    )
     originals = {
         attempt.content_digest: attempt
         for attempt in reversed(timed + [a for a in attempts if a.sequence])

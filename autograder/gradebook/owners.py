@@ -153,7 +153,9 @@ class OwnerResolver:
 
     def _record_claim(self, student: schema.Student, claim: _Claim) -> None:
         registry, person = self._registry, claim.person
-        registry.add_identifier(student, "account", claim.account, is_lab_scoped=claim.is_lab_scoped)
+        registry.add_identifier(
+            student, "account", claim.account, is_lab_scoped=claim.is_lab_scoped
+        )
         if claim.platform != "plain":
             is_typed = claim.platform == "gradescope" and student.status in ROSTER_STATUSES
             registry.add_identifiers(student, replace(person, sid="") if is_typed else person)

@@ -40,7 +40,11 @@ def apply_roster(
         else:
             key = get_default_key(entry.person)
             student = registry.create_student(key, entry.person, "enrolled")
-        if (student.status, student.role, student.section) != ("enrolled", entry.role, entry.section):
+        if (student.status, student.role, student.section) != (
+            "enrolled",
+            entry.role,
+            entry.section,
+        ):
             student.status, student.role, student.section = "enrolled", entry.role, entry.section
             registry.changed_ids.add(student.id)
         listed.append(student)

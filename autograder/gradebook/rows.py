@@ -89,7 +89,9 @@ def _compute_rows(
             row, candidates = compute_row(item, settings.policy.slip_days - used_slip_days)
             used_slip_days += row.slip_days_used
             keys = duplicate_keys[student.id, lab_id]
-            row = replace(row, flags=create_row_flags(row, candidates, item, keys, contexts[lab_id]))
+            row = replace(
+                row, flags=create_row_flags(row, candidates, item, keys, contexts[lab_id])
+            )
             content = msgspec.json.encode([row, item.attempts, item.summaries, item.decisions])
             rows[student.id, lab_id] = replace(row, digest=compute_digest([content])[:16])
     return rows
@@ -216,5 +218,7 @@ def is_regraded(old_row: Row, row: Row) -> bool:
     """Whether work that had a score was scored again, and not replaced by a new attempt."""
     if not (old_row.attempt and row.attempt) or old_row.automatic_score is None:
         return False
-    is_same_work = old_row.attempt.id == row.attempt.id or old_row.attempt_count == row.attempt_count
+    is_same_work = (
+        old_row.attempt.id == row.attempt.id or old_row.attempt_count == row.attempt_count
+    )
     return is_same_work and "dropped" not in (old_row.status, row.status)

@@ -140,7 +140,11 @@ def _add_shared_id_flags(rows: list[Row]) -> list[Row]:
     """Flag the rows whose notebooks have one typed id. It is the only flag that is not stored."""
     first_keys: dict[str, dict[int, str]] = defaultdict(dict)  # by typed id, then attempt id
     for row in rows:
-        if row.typed_id and row.attempt and len(first_keys[row.typed_id]) < MAX_LISTED_KEY_COUNT + 2:
+        if (
+            row.typed_id
+            and row.attempt
+            and len(first_keys[row.typed_id]) < MAX_LISTED_KEY_COUNT + 2
+        ):
             first_keys[row.typed_id].setdefault(row.attempt.id, row.key)
 
     def add_flag(row: Row) -> Row:

@@ -4,9 +4,9 @@ import math
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from autograder.course.config import TermPolicy
 from autograder.gradebook.points import round_points
 from autograder.gradebook.records import RowStatus
-from autograder.course.config import TermPolicy
 from autograder.intake.people import Person
 
 
@@ -54,7 +54,9 @@ def add_total(row: TermRow, labs: list[TermLab], policy: TermPolicy) -> None:
     if not (is_final and fractions):
         return
     kept_labs, mean = _select_best_labs(fractions, max(len(fractions) - policy.drop_lowest, 1))
-    row.notes += [f"{lab.name}: dropped as a lowest score." for lab in fractions if lab not in kept_labs]
+    row.notes += [
+        f"{lab.name}: dropped as a lowest score." for lab in fractions if lab not in kept_labs
+    ]
     row.total = total = round_points(100 * mean)
     reached = [letter for letter, minimum in policy.letters.items() if total >= minimum]
     row.letter = max(reached, key=policy.letters.__getitem__, default="")

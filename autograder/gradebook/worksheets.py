@@ -75,7 +75,9 @@ def link_worksheet(registry: Registry) -> bool:
         return True
     entries = {row: ENTRY_DECODER.decode(row.entry) for row in rows}
     name_counts = Counter(compact_name(entry.person.name) for entry in entries.values())
-    submitter_ids = {i for i, labs in registry.load_attempt_labs().items() if registry.lab_id in labs}
+    submitter_ids = {
+        i for i, labs in registry.load_attempt_labs().items() if registry.lab_id in labs
+    }
     # In order of precedence: students who submitted, a platform's unassigned uploads, the others.
     tiers: list[list[schema.Student]] = [[], [], []]
     for student in registry.students.values():
@@ -115,7 +117,9 @@ def apply_moodle_times(registry: Registry, attempts: list[schema.Attempt]) -> No
         for owner in attempt.owners if attempt.platform == "moodle" else ():
             attempts_by_student[registry.get_canonical(owner.student_id).id].append(attempt)
     for row in _list_rows(registry.session, registry.lab_id):
-        if row.student_id and (own := attempts_by_student[registry.get_canonical(row.student_id).id]):
+        if row.student_id and (
+            own := attempts_by_student[registry.get_canonical(row.student_id).id]
+        ):
             entry = ENTRY_DECODER.decode(row.entry)
             time = entry.submitted_at
             times = [get_timestamp(a.submitted_at, "") for a in own if a.submitted_at]

@@ -11,10 +11,17 @@ from markupsafe import Markup, escape
 
 from autograder.analysis.answers import extract_answers
 from autograder.gradebook.directory import STUDENTS_NAME, get_directory_name
-from autograder.intake.people import LETTER_SUBSTITUTES, normalize_text
 from autograder.gradebook.points import format_score, round_points
-from autograder.gradebook.records import OWNERSHIP_KINDS, REGRADE_CAUSE, Decision, GradebookSettings, Row, StudentDetail
+from autograder.gradebook.records import (
+    OWNERSHIP_KINDS,
+    REGRADE_CAUSE,
+    Decision,
+    GradebookSettings,
+    Row,
+    StudentDetail,
+)
 from autograder.gradebook.times import format_time
+from autograder.intake.people import LETTER_SUBSTITUTES, normalize_text
 from autograder.models import CaseResult
 from autograder.reports.statistics import compute_statistics
 
@@ -31,7 +38,15 @@ def format_points(points: float | None) -> Markup:
 
 def create_search_text(row: Row) -> str:
     person = row.student.person
-    values = (row.key, person.name, person.sid, person.email, person.username, row.student.section, row.status)
+    values = (
+        row.key,
+        person.name,
+        person.sid,
+        person.email,
+        person.username,
+        row.student.section,
+        row.status,
+    )
     return normalize_text(" ".join(filter(None, (*values, "late" if row.is_late else ""))))
 
 
@@ -158,5 +173,9 @@ def render_report_page(
     statistics = compute_statistics(settings, rows)
     template = _get_environment().get_template("report.html")
     return template.render(
-        lab=settings.lab, max_score=settings.max_score, rows=rows, statistics=statistics, similar_pair_count=similar_pair_count
+        lab=settings.lab,
+        max_score=settings.max_score,
+        rows=rows,
+        statistics=statistics,
+        similar_pair_count=similar_pair_count,
     ).encode()

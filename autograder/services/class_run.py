@@ -50,7 +50,9 @@ class ClassRun:
             attempt.submission_digest.not_in(reusable),
         )
         with self.gradebook.transaction(write=False) as session:
-            digests = list(dict.fromkeys(filter(None, session.scalars(statement.order_by(attempt.id)))))
+            digests = list(
+                dict.fromkeys(filter(None, session.scalars(statement.order_by(attempt.id))))
+            )
         if not digests:
             return set()
         tqdm.set_lock(threading.RLock())  # the default lock starts a tracker process
@@ -89,7 +91,9 @@ class ClassRun:
         """Give each attempt its cached result on the build's points, and drop the other keys'."""
         cache, attempt, lab = schema.CachedResult, schema.Attempt, self.bundle.lab
         lab_id = self.gradebook.lab_id
-        session.execute(delete(cache).where(cache.lab_id == lab_id, cache.result_key != self.result_key))
+        session.execute(
+            delete(cache).where(cache.lab_id == lab_id, cache.result_key != self.result_key)
+        )
         build = compute_digest([self.result_key, msgspec.json.encode(lab)])
         current = select(
             attempt.id, attempt.submission_digest, attempt.fingerprint, schema.AttemptResult.version
@@ -101,8 +105,12 @@ class ClassRun:
             version = compute_digest([build, digest or fingerprint])[:16]
             if version != old_version or digest in executed_digests:
                 versions[key] = version
-        has_result = (cache.submission_digest == attempt.submission_digest) & (cache.lab_id == lab_id)
-        statement = select(attempt.id, attempt.fixed_result, cache.data).outerjoin(cache, has_result)
+        has_result = (cache.submission_digest == attempt.submission_digest) & (
+            cache.lab_id == lab_id
+        )
+        statement = select(attempt.id, attempt.fixed_result, cache.data).outerjoin(
+            cache, has_result
+        )
         for batch in itertools.batched(versions, BATCH_SIZE, strict=False):
             results = {}
             for key, fixed, cached in session.execute(statement.where(attempt.id.in_(batch))):

@@ -21,7 +21,13 @@ from autograder.gradebook.flags import get_baseline_points
 from autograder.gradebook.inputs import RowInputs, load_inputs
 from autograder.gradebook.owners import get_source_label
 from autograder.gradebook.points import format_score, round_points
-from autograder.gradebook.records import MARK_KINDS, OWNERSHIP_KINDS, ROSTER_STATUSES, Row, RowChange
+from autograder.gradebook.records import (
+    MARK_KINDS,
+    OWNERSHIP_KINDS,
+    ROSTER_STATUSES,
+    Row,
+    RowChange,
+)
 from autograder.gradebook.registry import Registry
 from autograder.gradebook.rows import refresh_rows
 from autograder.gradebook.store import Gradebook
@@ -115,8 +121,16 @@ def override_points(
         row, inputs, settings = subject.row, subject.inputs, subject.inputs.settings
         question_id = get_question_id(settings, question) if question is not None else None
         maximum = settings.get_max_points(question) if question else settings.lab.max_score
-        if not 0 <= round_points(points) <= (MAX_EXTRA_CREDIT_POINTS if is_extra_credit else maximum):
-            advice = " Add --extra-credit to give more." if points > maximum and not is_extra_credit else ""
+        if (
+            not 0
+            <= round_points(points)
+            <= (MAX_EXTRA_CREDIT_POINTS if is_extra_credit else maximum)
+        ):
+            advice = (
+                " Add --extra-credit to give more."
+                if points > maximum and not is_extra_credit
+                else ""
+            )
             raise UserError(
                 f"{points:g} points is out of range: {question or 'the total'} takes 0 to "
                 f"{format_score(maximum)}.{advice}"
@@ -152,12 +166,16 @@ def _describe_precedence(subject: Subject, question: str | None) -> list[str]:
     ]
 
 
-def extend_due_date(gradebook: Gradebook, key: str, due: str, *, reason: str, author: str) -> Outcome:
+def extend_due_date(
+    gradebook: Gradebook, key: str, due: str, *, reason: str, author: str
+) -> Outcome:
     with gradebook.transaction() as session:
         subject = Subject.load(gradebook, session, key)
         policy = subject.inputs.settings.policy
         time = parse_time(due, policy.timezone)
-        if (deadline := policy.due or policy.closes) and not deadline <= time <= deadline + MAX_EXTENSION:
+        if (
+            deadline := policy.due or policy.closes
+        ) and not deadline <= time <= deadline + MAX_EXTENSION:
             relation = "before" if time < deadline else f"over {MAX_EXTENSION.days} days after"
             raise UserError(
                 f"The extension to {due!r} is {relation} the lab's deadline, "
@@ -194,7 +212,9 @@ def choose_attempt(
             valid_range = f"1 to {len(ids)}" if ids else "none"
             raise UserError(f"{key!r} has no attempt {number}. Theirs are: {valid_range}.")
         if ids[number - 1] in subject.row.closed_attempt_ids:
-            raise UserError(f"Attempt {number} arrived after the lab closed. Give an extension first.")
+            raise UserError(
+                f"Attempt {number} arrived after the lab closed. Give an extension first."
+            )
         values = {"attempt_id": ids[number - 1], "newest_attempt_id": max(ids)}
         return subject.add_decision("choice", author, reason, **values)
 
@@ -219,12 +239,16 @@ def merge_students(
         if source.id == target.id:
             return Outcome()
         if source.status == "enrolled" and not is_confirmed:
-            names = (f"{s.key} ({s.person.name})" if s.person.name else s.key for s in (source, target))
+            names = (
+                f"{s.key} ({s.person.name})" if s.person.name else s.key for s in (source, target)
+            )
             raise ConfirmationError(
                 f"{' and '.join(names)} are both on the roster. Merging makes them one student, "
                 "in every lab."
             )
-        set_merge_target(session, *(session.get_one(schema.Student, s.id) for s in (source, target)))
+        set_merge_target(
+            session, *(session.get_one(schema.Student, s.id) for s in (source, target))
+        )
         ids = {"student_id": source.id, "target_student_id": target.id}
         number = create_decision(session, gradebook.lab_id, "merge", author, reason, **ids).number
         changes = refresh_students(session, set(ids.values()), None, f"merge by {author}")
@@ -245,7 +269,9 @@ def undo_decisions(gradebook: Gradebook, numbers: Iterable[int], *, author: str)
             if not decision.undone_at:
                 decision.undone_at, decision.undone_by = get_current_time(), author
                 if decision.kind == "merge":
-                    set_merge_target(session, session.get_one(schema.Student, decision.student_id), None)
+                    set_merge_target(
+                        session, session.get_one(schema.Student, decision.student_id), None
+                    )
                 elif decision.kind == "assignment":
                     _undo_assignment(session, decision)
                 student_ids |= set(filter(None, (decision.student_id, decision.target_student_id)))
@@ -287,7 +313,9 @@ def rename_question(gradebook: Gradebook, old_name: str, name: str, *, author: s
     with gradebook.transaction() as session:
         question_id = get_question_id(gradebook.get_settings(), name)
         statement = select(schema.Question).filter_by(lab_id=gradebook.lab_id, is_active=False)
-        removed = {item.name: item for item in session.scalars(statement.order_by(schema.Question.id))}
+        removed = {
+            item.name: item for item in session.scalars(statement.order_by(schema.Question.id))
+        }
         if not (old_question := removed.get(old_name)):
             raise UserError(
                 f"{old_name!r} is not a question that {gradebook.lab_name} used to have. Those "

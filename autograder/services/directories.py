@@ -46,7 +46,9 @@ def _is_old(directory: Path) -> bool:
 def list_old_directories(directory: Path, lab: str = "") -> list[Path]:
     """Those of an earlier format among `directory` and the labs that share its database."""
     manifest = read_manifest(directory)
-    root = get_database_path(directory, lab or (manifest.lab if manifest else directory.name)).parent
+    root = get_database_path(
+        directory, lab or (manifest.lab if manifest else directory.name)
+    ).parent
     candidates = {path.resolve(): path for path in (root, directory)}
     if GRADES_NAME in (root.absolute().name, root.resolve().name) and root.is_dir():
         for path in sorted(filter(Path.is_dir, root.iterdir())):

@@ -16,7 +16,13 @@ from autograder.errors import ConfirmationError, UserError
 from autograder.gradebook import schema
 from autograder.gradebook.answer_index import get_solution, update_answer_index
 from autograder.gradebook.database import Database
-from autograder.gradebook.directory import CLASS_FILE_NAMES, ORIGINALS_NAME, SIMILARITY_NAME, STUDENTS_NAME, get_directory_name
+from autograder.gradebook.directory import (
+    CLASS_FILE_NAMES,
+    ORIGINALS_NAME,
+    SIMILARITY_NAME,
+    STUDENTS_NAME,
+    get_directory_name,
+)
 from autograder.gradebook.duplicates import update_possible_duplicates
 from autograder.gradebook.flags import format_keys
 from autograder.gradebook.records import Student
@@ -31,7 +37,6 @@ from autograder.services.export import (
     FEEDBACK_ARCHIVE_NAMES,
     write_stale_exports,
 )
-
 from autograder.services.score_edits import EXPORT_STATE_NAME
 from autograder.storage import write_atomically
 
@@ -164,11 +169,15 @@ def _delete_records(session: Session, traces: _Traces) -> list[str]:
     ids, owner, decision = traces.student_ids, schema.AttemptOwner, schema.Decision
     pair = schema.PossibleDuplicate
     similar = select(schema.Student.key).join(pair, pair.other_id == schema.Student.id)
-    similar_keys = session.scalars(similar.where(pair.student_id.in_(ids), pair.other_id.not_in(ids)))
+    similar_keys = session.scalars(
+        similar.where(pair.student_id.in_(ids), pair.other_id.not_in(ids))
+    )
     messages = [f"{key} may be the same person, and was not erased." for key in set(similar_keys)]
     owned_ids = select(owner.attempt_id).where(owner.student_id.in_(ids))
     shared_sources = []
-    for attempt in session.scalars(select(schema.Attempt).where(schema.Attempt.id.in_(owned_ids))).all():
+    for attempt in session.scalars(
+        select(schema.Attempt).where(schema.Attempt.id.in_(owned_ids))
+    ).all():
         if any(item.student_id not in ids for item in attempt.owners):
             attempt.uploaders = [
                 person
@@ -181,7 +190,9 @@ def _delete_records(session: Session, traces: _Traces) -> list[str]:
             shared_sources.append(attempt.source)
         else:
             is_about_attempt = or_(decision.student_id.is_(None), decision.kind == "assignment")
-            session.execute(delete(decision).where(decision.attempt_id == attempt.id, is_about_attempt))
+            session.execute(
+                delete(decision).where(decision.attempt_id == attempt.id, is_about_attempt)
+            )
             session.delete(attempt)
     if shared_sources:
         messages.append(f"Group work is kept for its other members: {format_keys(shared_sources)}.")
@@ -190,7 +201,9 @@ def _delete_records(session: Session, traces: _Traces) -> list[str]:
     for row in session.scalars(select(schema.WorksheetRow)).all():
         entry = ENTRY_DECODER.decode(row.entry)
         values = msgspec.structs.astuple(entry.person)
-        if row.student_id in ids or (not row.student_id and any(map(traces.pattern.fullmatch, values))):
+        if row.student_id in ids or (
+            not row.student_id and any(map(traces.pattern.fullmatch, values))
+        ):
             session.execute(delete(grade).filter_by(lab_id=row.lab_id, identifier=entry.identifier))
             session.delete(row)
     session.flush()
@@ -216,6 +229,8 @@ def _list_remaining_files(database: Database, traces: _Traces) -> list[str]:
         for path in paths
         if path != database.path and path.is_file()
         if path.stat().st_size > MAX_SEARCHED_FILE_BYTES
-        or traces.pattern.search(f"{path.relative_to(root)} {path.read_bytes().decode(errors='replace')}")
+        or traces.pattern.search(
+            f"{path.relative_to(root)} {path.read_bytes().decode(errors='replace')}"
+        )
     ]
     return [f"These files may still mention them: {format_keys(remaining)}."] if remaining else []

@@ -24,7 +24,9 @@ def write_feedback_archives(gradebook: Gradebook) -> ArchiveSummary:
     summary = ArchiveSummary()
     with FileLock(gradebook.directory / EXPORT_LOCK_NAME):
         members: dict[str, dict[str, bytes]] = {}
-        rows = [row for row in gradebook.list_rows() if row.attempt_count and row.student.is_exported]
+        rows = [
+            row for row in gradebook.list_rows() if row.attempt_count and row.student.is_exported
+        ]
         for detail in generate_details(gradebook, rows):
             attempts = [attempt for attempt in detail.attempts if attempt.download_name]
             if not attempts:

@@ -82,7 +82,9 @@ class GradeSummary:
     messages: list[str] = field(default_factory=list)
 
 
-def grade_lab(backend: Backend, request: GradeRequest, build_lab: Callable[[], None]) -> GradeSummary:
+def grade_lab(
+    backend: Backend, request: GradeRequest, build_lab: Callable[[], None]
+) -> GradeSummary:
     """`build_lab` brings the build up to date. It is called once the inputs have been checked."""
     course, out = backend.course, request.out
     _check_request(request)
@@ -206,7 +208,9 @@ def _open_database(course: Course, request: GradeRequest, directory: Path) -> Da
     if not gradebook:
         _check_new_directory(request, directory)
     elif gradebook.lab_name != request.lab:
-        raise UserError(f"{request.out} holds the results of {gradebook.lab_name}. Use another --out.")
+        raise UserError(
+            f"{request.out} holds the results of {gradebook.lab_name}. Use another --out."
+        )
     with database.transaction(write=False) as session:
         course_root = session.get_one(schema.Course, 1).root
     if course_root and not course.editable:
@@ -278,7 +282,9 @@ def _load_automatic_scores(
 ) -> dict[int, dict[int, float]]:
     """By attempt id, then question id."""
     result = schema.AttemptResult
-    statement = select(result.attempt_id, schema.Attempt.lab_id, result.summary).join(schema.Attempt)
+    statement = select(result.attempt_id, schema.Attempt.lab_id, result.summary).join(
+        schema.Attempt
+    )
     return {
         attempt_id: {
             labs[lab_id].question_ids[name]: points

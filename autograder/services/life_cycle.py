@@ -42,8 +42,12 @@ def copy_rubrics(source_course_root: Path, destination_course_root: Path) -> int
         statement = statement.select_from(schema.Rubric).join(schema.Question).join(schema.Lab)
         with open_database(source_directory) as source, source.transaction(write=False) as session:
             # A rubric that was copied earlier has an inactive question until its lab is graded.
-            found = session.execute(statement.where(schema.Question.is_active | schema.Lab.info.is_(None)))
-            rubrics = [(name, question, rubric, list(rubric.items)) for name, question, rubric in found]
+            found = session.execute(
+                statement.where(schema.Question.is_active | schema.Lab.info.is_(None))
+            )
+            rubrics = [
+                (name, question, rubric, list(rubric.items)) for name, question, rubric in found
+            ]
     if not rubrics:
         return 0
     with (

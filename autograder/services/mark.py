@@ -88,13 +88,17 @@ def get_mark_state(gradebook: Gradebook, question: str, row: Row) -> MarkState:
     table = schema.Decision
     with gradebook.transaction(write=False) as session:
         question_id = get_question_id(gradebook.get_settings(), question)
-        statement = select(table).where(table.id.in_(row.decision_ids), table.kind.in_(POINTS_KINDS))
+        statement = select(table).where(
+            table.id.in_(row.decision_ids), table.kind.in_(POINTS_KINDS)
+        )
         decisions = [item for item in session.scalars(statement) if item.question_id == question_id]
         rubric, mark = get_rubric(gradebook, question), None
         for decision in decisions:
             base_points = 0 if decision.kind == "rubric_mark" else rubric.base_points
             item_ids = [item.id for item in decision.rubric_items]
-            mark = Mark(item_ids, (decision.points or 0) - base_points, decision.reason, decision.author)
+            mark = Mark(
+                item_ids, (decision.points or 0) - base_points, decision.reason, decision.author
+            )
     attempt_id = row.attempt.id if row.attempt else 0
     return MarkState(mark, f"{rubric.version}/{attempt_id}/{decisions[0].id if decisions else 0}")
 
@@ -111,7 +115,9 @@ def save_mark(
             raise UserError(f"{row.key!r} has no answer to mark for {question}.")
         state = get_mark_state(gradebook, question, row)
         if seen_version not in (None, state.version):
-            raise _create_mark_conflict(gradebook, MarkingEntry(row, question), state, seen_version or "")
+            raise _create_mark_conflict(
+                gradebook, MarkingEntry(row, question), state, seen_version or ""
+            )
         maximum = settings.get_max_points(question)
         if not abs(mark.adjustment) <= maximum:
             raise UserError(f"The adjustment {mark.adjustment:g} exceeds the {maximum:g} points.")
@@ -136,7 +142,9 @@ def _create_mark_conflict(
         author = get_rubric(gradebook, entry.question).author
         return ConflictError(f"{author} has meanwhile changed the rubric. Reload this page.")
     if not seen_version.startswith(f"{rubric_version}/{attempt_id}/"):
-        return ConflictError("The student has meanwhile submitted another answer. Reload this page.")
+        return ConflictError(
+            "The student has meanwhile submitted another answer. Reload this page."
+        )
     if not (mark := state.mark):
         return ConflictError("The mark has meanwhile been undone. Save again.", state.version)
     comment = f", with the comment {mark.comment!r}" if mark.comment else ""

@@ -59,7 +59,9 @@ def describe_roster_changes(summary: RosterSummary) -> list[str]:
         "Restored": summary.restored_keys,
     }
     messages = [f"The roster has {summary.student_count} students{staff}."]
-    messages += [f"{verb} ({len(keys)}): {format_keys(keys)}" for verb, keys in groups.items() if keys]
+    messages += [
+        f"{verb} ({len(keys)}): {format_keys(keys)}" for verb, keys in groups.items() if keys
+    ]
     if summary.is_another_class:
         messages.append(
             "Warning: this roster drops most of the class. Give all sections together, which "

@@ -71,7 +71,9 @@ def save_rule(gradebook: Gradebook, question: str, rule: GroupRule, replaced_id:
                 str(existing.id),
             )
         student_ids = _withdraw_rule(session, existing, rule.author) if existing else set()
-        session.add(schema.Rule(**scope, comment=rule.comment, points=rule.points, author=rule.author))
+        session.add(
+            schema.Rule(**scope, comment=rule.comment, points=rule.points, author=rule.author)
+        )
         student_ids |= apply_rules(gradebook)
         refresh_rows(session, f"group rule by {rule.author}", student_ids, [gradebook.lab_id])
         return list_rules(gradebook, question, gradebook.list_rows())[-1]
@@ -82,7 +84,9 @@ def remove_rule(gradebook: Gradebook, question: str, rule_id: int, author: str) 
         question_id = get_question_id(gradebook.get_settings(), question)
         rule = session.get(schema.Rule, rule_id)
         if not rule or rule.is_removed or rule.question_id != question_id:
-            raise ConflictError("This rule has meanwhile been replaced or removed. Reload the page.")
+            raise ConflictError(
+                "This rule has meanwhile been replaced or removed. Reload the page."
+            )
         student_ids = _withdraw_rule(session, rule, author)
         refresh_rows(session, f"rule removed by {author}", student_ids, [gradebook.lab_id])
 
@@ -104,7 +108,9 @@ def apply_rules(gradebook: Gradebook) -> set[int]:
     with gradebook.transaction() as session:
         settings = gradebook.get_settings()
         names = {question_id: name for name, question_id in settings.question_ids.items()}
-        rules = select(schema.Rule).where(schema.Rule.question_id.in_(names), ~schema.Rule.is_removed)
+        rules = select(schema.Rule).where(
+            schema.Rule.question_id.in_(names), ~schema.Rule.is_removed
+        )
         for rule in session.scalars(rules.order_by(schema.Rule.id)).all():
             is_applied = exists().where(
                 decision.attempt_id == answer.attempt_id,

@@ -44,7 +44,11 @@ from autograder.intake.platforms.grades import normalize_grade
 from autograder.intake.records import RosterEntry, Upload, Worksheet
 from autograder.intake.selection import select_submission
 from autograder.models import LabInfo, Result
-from autograder.services.roster import ANOTHER_CLASS_ADVICE, describe_roster_changes, refresh_students
+from autograder.services.roster import (
+    ANOTHER_CLASS_ADVICE,
+    describe_roster_changes,
+    refresh_students,
+)
 from autograder.storage import compute_digest
 
 MAX_ATTEMPT_GAP = timedelta(days=120)

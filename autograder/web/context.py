@@ -8,11 +8,11 @@ from flask import abort, current_app, flash, jsonify, request, session
 from werkzeug import Response
 
 from autograder.errors import UserError
-from autograder.intake.platforms.numbers import parse_points
 from autograder.gradebook.points import round_points
 from autograder.gradebook.records import Row
 from autograder.gradebook.store import Gradebook
 from autograder.gradebook.validation import validate_text
+from autograder.intake.platforms.numbers import parse_points
 from autograder.web.workspace import Workspace
 
 

@@ -11,7 +11,7 @@ from click.testing import CliRunner
 
 from autograder.backends.selection import Backend
 from autograder.cli import main
-from autograder.gradebook.store import Gradebook
+from autograder.services.directories import open_gradebook
 from support import Grades, create_zip, insert_cells, read_csv, write_files
 
 LAB = "quiz"
@@ -220,7 +220,7 @@ class Instructor:
         return Grades(self.out, self.run(command, self.out, *arguments, *options))
 
     def get_detail(self, student):
-        with Gradebook.open(self.out) as gradebook:
+        with open_gradebook(self.out) as gradebook:
             return gradebook.get_detail(student)
 
     def read_column(self, name, key_column, value_column):
@@ -231,9 +231,9 @@ class Instructor:
         return {row["ID"]: list(row.values())[-1] for row in rows if row["ID"]}
 
     def read_files(self):
-        """The content of each file in `out`; for the database, its rows."""
-        paths = (path for path in self.out.rglob("*") if path.is_file() and path.suffix != ".lock")
-        return {path.relative_to(self.out).as_posix(): read_content(path) for path in paths}
+        """The content of each file in `grades`, by path from `out`; for the database, its rows."""
+        paths = (p for p in self.out.parent.rglob("*") if p.is_file() and p.suffix != ".lock")
+        return {p.relative_to(self.out, walk_up=True).as_posix(): read_content(p) for p in paths}
 
 
 def read_content(path):

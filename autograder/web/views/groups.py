@@ -10,9 +10,9 @@ from autograder.analysis.answers import extract_answers
 from autograder.analysis.groups import AnswerGroup, group_answers
 from autograder.errors import UserError
 from autograder.gradebook.answer_index import get_answers
-from autograder.services.rules import GroupRule, list_rules, remove_rule, save_rule
 from autograder.gradebook.records import Row
 from autograder.gradebook.store import Gradebook
+from autograder.services.rules import GroupRule, list_rules, remove_rule, save_rule
 from autograder.web.catalogue_draft import append_catalogue_entry
 from autograder.web.context import (
     confirm_change,
@@ -51,7 +51,9 @@ def _load_variant(
     gradebook: Gradebook, question: str, code_digest: str, rows: list[Row]
 ) -> Variant:
     submission = gradebook.get_submission(rows[0].attempt)
-    answer = extract_answers(submission.cells if submission else [], gradebook.get_settings().lab).get(question)
+    answer = extract_answers(
+        submission.cells if submission else [], gradebook.get_settings().lab
+    ).get(question)
     return Variant(code_digest, rows, answer.source if answer else "")
 
 
@@ -98,7 +100,10 @@ def show_groups(lab: str, question: str) -> str:
         variant_pages=variant_pages,
         variants=variants,
         examples=examples,
-        rules={(rule.behaviour, rule.code_digest): rule for rule in list_rules(gradebook, question, list(rows.values()))},
+        rules={
+            (rule.behaviour, rule.code_digest): rule
+            for rule in list_rules(gradebook, question, list(rows.values()))
+        },
     )
 
 

@@ -4,9 +4,17 @@ from flask import Blueprint, abort, jsonify, redirect, render_template, request,
 from werkzeug import Response
 
 from autograder.gradebook.records import Mark, Rubric, RubricItem
-from autograder.services.mark import MarkingEntry, get_mark_state, get_rubric, list_common_comments, list_marking_entries, save_mark, save_rubric
 from autograder.gradebook.store import Gradebook
 from autograder.models import ManualAnswer
+from autograder.services.mark import (
+    MarkingEntry,
+    get_mark_state,
+    get_rubric,
+    list_common_comments,
+    list_marking_entries,
+    save_mark,
+    save_rubric,
+)
 from autograder.web.context import (
     confirm_change,
     get_gradebook,

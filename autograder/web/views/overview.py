@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from flask import Blueprint, render_template, request
 
 from autograder.gradebook.answer_index import list_similar_pairs
-from autograder.intake.people import normalize_text
 from autograder.gradebook.records import Row
 from autograder.gradebook.term import TermRow
+from autograder.intake.people import normalize_text
 from autograder.reports.pages import create_search_text
 from autograder.reports.statistics import compute_statistics
 from autograder.services.term import compute_term, describe_stale_lab, summarize_labs
@@ -60,9 +60,7 @@ def show_class(lab: str) -> str:
         rows=rows,
         statistics=statistics,
         flagged=flagged,
-        details={
-            item.row.key: item for item in gradebook.list_details(flagged.items)
-        },
+        details={item.row.key: item for item in gradebook.list_details(flagged.items)},
         misconceptions=paginate(statistics.misconceptions, MISCONCEPTIONS_PER_PAGE, "mistakes"),
         pair_count=len(list_similar_pairs(gradebook, rows)),
         page=paginate(listed, STUDENTS_PER_PAGE),

@@ -20,9 +20,9 @@ from autograder.web.context import (
     confirm_change,
     get_gradebook,
     get_marker,
+    get_row,
     read_points,
     read_text,
-    get_row,
 )
 
 ERROR_LOCATION = re.compile(r"^  at cell (\d{1,6}), line (\d{1,6}):", re.MULTILINE)
@@ -116,7 +116,12 @@ def _apply_form(gradebook: Gradebook, row: Row) -> decide.Outcome:
             is_confirmed = request.form.get("version") == target_key
             with _report_errors_at("student"):
                 return decide.merge_students(
-                    gradebook, key, target_key, reason=reason, author=author, is_confirmed=is_confirmed
+                    gradebook,
+                    key,
+                    target_key,
+                    reason=reason,
+                    author=author,
+                    is_confirmed=is_confirmed,
                 )
     abort(400, "The form names no known action.")
 
@@ -137,7 +142,9 @@ def undo_decision(lab: str, student_id: int, number: int) -> BaseResponse:
     gradebook = get_gradebook(lab)
     outcome = decide.undo_decisions(gradebook, [number], author=get_marker())
     location = None if gradebook.find_row(student_id) else url_for("overview.show_class", lab=lab)
-    return confirm_change(lab, "Undone." if outcome.numbers else "That was already undone.", location)
+    return confirm_change(
+        lab, "Undone." if outcome.numbers else "That was already undone.", location
+    )
 
 
 @blueprint.get("/attempts/<int:attempt_id>/images/<question>/<int:index>")

@@ -3,10 +3,13 @@
 import os
 import shutil
 
+import msgspec
 import pytest
 from msgspec.structs import replace
 
-from autograder.gradebook.store import Gradebook
+from autograder.gradebook import schema
+from autograder.gradebook.directory import write_manifest
+from autograder.services.directories import open_gradebook
 from support import create_zip, read_csv
 from support.gradebook import (
     LAB,
@@ -176,14 +179,15 @@ def test_a_roster_lists_everyone_under_one_key(instructor, is_roster_first):
     assert "No student 'sorren'. Nearest: '003'" in error
 
 
-def test_a_file_name_does_not_replace_a_roster_students_grade(instructor):
+def test_a_file_named_by_a_name_alone_does_not_replace_a_roster_students_grade(instructor):
     instructor.write("roster.csv", CANVAS_ROSTER)
     instructor.grade(instructor.write("class", CANVAS_CLASS), "--roster", "roster.csv")
-    instructor.write("mail", {"bob.ipynb": NOTEBOOKS[0], "soren.ipynb": NOTEBOOKS[4]})
+    instructor.write("mail", {"Bob Sample.ipynb": NOTEBOOKS[0], "soren.ipynb": NOTEBOOKS[4]})
     grades = instructor.grade("mail")
-    assert get_scores(grades) == {"001": 10, "002": 6, "003": 4, "bob": 0}
-    assert "May be the same person as bob" in get_flags(grades)["002"]
-    assert get_scores(instructor.decide("merge", "bob", "--into", "002"))["002"] == 0
+    assert get_scores(grades) == {"001": 10, "002": 6, "003": 4, "Bob Sample": 0}
+    assert "May be the same person as Bob Sample" in get_flags(grades)["002"]
+    grades = instructor.decide("merge", "Bob Sample", "--into", "002")
+    assert get_scores(grades) == {"001": 10, "002": 0, "003": 4}
 
 
 def test_every_member_of_a_canvas_group_gets_its_grade(instructor):
@@ -236,7 +240,8 @@ def test_the_term_joins_a_student_across_platforms(instructor):
 
 
 def rename_lab(directory, name, weight):
-    with Gradebook.open(directory) as gradebook:
-        settings = gradebook.get_settings()
-        lab, policy = replace(settings.lab, name=name), replace(settings.policy, weight=weight)
-        gradebook.set_settings(replace(settings, lab=lab, policy=policy))
+    with open_gradebook(directory) as gradebook, gradebook.transaction() as session:
+        info = msgspec.json.encode(replace(gradebook.get_settings().lab, name=name))
+        lab = session.get_one(schema.Lab, gradebook.lab_id)
+        lab.name, lab.info, lab.weight = name, info, weight
+    write_manifest(directory, name)
