@@ -6,8 +6,13 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from autograder.gradebook.store import Gradebook
-from autograder.services.hooks import POST_GRADING_HOOKS
+from sqlalchemy import delete
+
+from autograder.gradebook import schema
+from autograder.gradebook.answer_index import get_solution, update_answer_index
+from autograder.models import Submission
+from autograder.services.directories import open_gradebook
+from autograder.services.score_edits import EXPORT_STATE_NAME
 from autograder.web.app import create_app
 from autograder.web.security import AccessSettings
 from autograder.web.workspace import Workspace
@@ -23,11 +28,14 @@ LINK_PATTERNS = {
 
 def time_analysis(directory: Path) -> float:
     """The seconds that grouping and similarity take with no stored index."""
-    with Gradebook.open(directory) as gradebook:
-        gradebook.set_document("answer_index", {"lab_digest": ""})
+    with open_gradebook(directory) as gradebook:
+        solution = get_solution(gradebook) or Submission("", [])
+        with gradebook.transaction() as session:
+            session.execute(
+                delete(schema.LabCache).where(schema.LabCache.name != EXPORT_STATE_NAME)
+            )
         start = time.perf_counter()
-        for hook in POST_GRADING_HOOKS:
-            hook(gradebook)
+        update_answer_index(gradebook, solution)
         return time.perf_counter() - start
 
 

@@ -7,6 +7,7 @@ from autograder.backends.selection import Backend
 from support import run_neuronlab
 from support.courses import create_course
 from support.gradebook import LAB, CachingGrader, Instructor, write_lab
+from support.term import TermCourse, replace_engine
 
 
 @pytest.fixture(scope="session")
@@ -47,3 +48,16 @@ def grader(session_grader, monkeypatch):
 @pytest.fixture
 def instructor(get_quiz_course, grader, tmp_path):
     return Instructor(tmp_path / "course", get_quiz_course)
+
+
+@pytest.fixture
+def term(tmp_path, monkeypatch):
+    replace_engine(monkeypatch)
+    return TermCourse(tmp_path / "course")
+
+
+@pytest.fixture
+def enrolled(term):
+    """`term`, with the students s1 to s4 on its roster."""
+    term.set_roster()
+    return term
