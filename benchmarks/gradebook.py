@@ -14,11 +14,11 @@ from functools import partial
 from pathlib import Path
 
 import click
+from autograder.gradebook.intake import Intake, store_intake
 from msgspec.structs import replace
 
 from autograder.course import samples
 from autograder.course.paths import Course
-from autograder.gradebook.intake import Intake, store_intake
 from autograder.gradebook.store import Gradebook
 from autograder.intake.discovery import find_uploads
 from autograder.services.uploads import store_submissions

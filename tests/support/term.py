@@ -1,4 +1,4 @@
-"""A course of several labs for the real commands, in which nothing is built and no notebook runs."""
+"""Several labs for the real commands, with nothing built and no notebook run."""
 
 import contextlib
 from pathlib import Path
