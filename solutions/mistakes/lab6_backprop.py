@@ -992,7 +992,7 @@ def changed_parameter_in_a_set():
     zero_start_probability = round(zero_start_probability, 2)
 
 
-@mistake("value")
+@mistake("value", methods_of="Value")
 def gradient_overwritten():
     """A value that is used twice keeps only one use's gradient. Add to `.grad`, with `+=`."""
 
@@ -1002,10 +1002,8 @@ def gradient_overwritten():
             for source, derivative in zip(value.inputs, value.derivatives, strict=True):
                 source.grad = value.grad * derivative
 
-    Value.backward = backward
 
-
-@mistake("value")
+@mistake("value", methods_of="Value")
 def output_gradient_not_set():
     """Every gradient is 0. The backward pass starts by giving the output a gradient of 1."""
 
@@ -1014,10 +1012,8 @@ def output_gradient_not_set():
             for source, derivative in zip(value.inputs, value.derivatives, strict=True):
                 source.grad += value.grad * derivative
 
-    Value.backward = backward
 
-
-@mistake("value")
+@mistake("value", methods_of="Value")
 def gradient_stops_after_one_operation():
     """The gradient gets no further than the output's own inputs. Visit every value, starting at
     the output: `sort_topologically` lists it last."""
@@ -1028,10 +1024,8 @@ def gradient_stops_after_one_operation():
             for source, derivative in zip(value.inputs, value.derivatives, strict=True):
                 source.grad += value.grad * derivative
 
-    Value.backward = backward
 
-
-@mistake("value")
+@mistake("value", methods_of="Value")
 def local_derivatives_not_chained():
     """You add the local derivative alone. Multiply it by the upstream gradient."""
 
@@ -1041,10 +1035,8 @@ def local_derivatives_not_chained():
             for source, derivative in zip(value.inputs, value.derivatives, strict=True):
                 source.grad += derivative
 
-    Value.backward = backward
 
-
-@mistake("value")
+@mistake("value", methods_of="Value")
 def shared_value_passed_on_repeatedly():
     """A value that is used twice passes its gradient on at each use, so part of it counts twice.
     Visit each value once, in reverse topological order."""
@@ -1058,19 +1050,21 @@ def shared_value_passed_on_repeatedly():
         self.grad = 1.0
         propagate(self)
 
-    Value.backward = backward
 
-
-@mistake("value")
+@mistake("value", methods_of="Value")
 def product_derivatives_swapped():
     """In `*`, each factor's local derivative is the data of the other factor, not its own."""
-    Value.__mul__ = lambda a, b: Value(a.data * b.data, (a, b), (a.data, b.data))
+
+    def __mul__(self, other):
+        return Value(self.data * other.data, (self, other), (self.data, other.data))
 
 
-@mistake("value")
+@mistake("value", methods_of="Value")
 def relu_always_passes_gradient():
     """`relu` passes the gradient on even when its input is negative, where it is flat."""
-    Value.relu = lambda a: Value(max(a.data, 0.0), (a,), (1.0,))
+
+    def relu(self):
+        return Value(max(self.data, 0.0), (self,), (1.0,))
 
 
 @alternative("value")
@@ -1105,26 +1099,28 @@ def value_with_closures():
                 value.propagate(value.grad)
 
 
-@alternative("value")
+@alternative("value", methods_of="Value")
 def backward_along_every_path():
     def backward(self, gradient=1.0):
         self.grad += gradient
         for source, derivative in zip(self.inputs, self.derivatives, strict=True):
             source.backward(gradient * derivative)
 
-    Value.backward = backward
 
-
-@mistake("pytorch")
+@mistake("pytorch", methods_of="MLP")
 def module_without_relu():
     """`forward` has no ReLU between the two layers, so the network is linear."""
-    MLP.forward = lambda self, X: self.output(self.hidden(X))
+
+    def forward(self, X):
+        return self.output(self.hidden(X))
 
 
-@mistake("pytorch")
+@mistake("pytorch", methods_of="MLP")
 def module_returns_probabilities():
     """`forward` ends with a sigmoid. Return logits: the loss applies the sigmoid itself."""
-    MLP.forward = lambda self, X: torch.sigmoid(self.output(torch.relu(self.hidden(X))))
+
+    def forward(self, X):
+        return torch.sigmoid(self.output(torch.relu(self.hidden(X))))
 
 
 @mistake("pytorch")

@@ -1,17 +1,16 @@
 """Hidden examples for lab 6's gradients. Autograd computes every expected gradient."""
 
 from collections.abc import Callable, Sequence
-from functools import cache
-from itertools import pairwise
+from itertools import batched, pairwise
 from typing import Any
 
 import numpy as np
 import torch
 from torch.nn import functional
 
-from neuronkit.checks import stub
-from neuronkit.lab6_backprop.checks.comparison import ExpectedCall
-from neuronkit.lab6_backprop.probes import Layers
+from neuronkit.checks import Solution, stub
+from neuronkit.lab6_backprop.checks.calls import ExpectedCall
+from neuronkit.lab6_backprop.probes import Layers, flatten_layers
 from reference import hidden_rng
 
 # Two adjacent sizes are equal in the deepest network, so that a wrong index raises no exception.
@@ -29,33 +28,15 @@ def differentiate(
     return [np.asarray(tensor.grad) for tensor in tensors]
 
 
+def create_solved_example(name: str, arguments: dict[str, Any]) -> ExpectedCall:
+    return ExpectedCall(arguments, Solution(name)(*arguments.values()))
+
+
 def draw_layers(rng: np.random.Generator, sizes: Sequence[int]) -> Layers:
     return [
         (rng.normal(scale=0.8, size=(outputs, inputs)), rng.normal(scale=0.5, size=outputs))
         for inputs, outputs in pairwise(sizes)
     ]
-
-
-def run_network(X: torch.Tensor, *parameters: torch.Tensor) -> list[tuple[Any, Any]]:
-    """Each layer's input and pre-activations. `parameters` alternate between weights and biases."""
-    values: list[tuple[Any, Any]] = []
-    for weight, bias in zip(parameters[::2], parameters[1::2], strict=True):
-        inputs = values[-1][1].relu() if values else X
-        values.append((inputs, functional.linear(inputs, weight, bias)))
-    return values
-
-
-def flatten_layers(layers: Layers) -> list[np.ndarray]:
-    return [array for layer in layers for array in layer]
-
-
-def pair_arrays(arrays: Sequence[Any]) -> Layers:
-    return list(zip(arrays[::2], arrays[1::2], strict=True))
-
-
-def compute_cache(X: np.ndarray, layers: Layers) -> Layers:
-    values = run_network(*map(torch.tensor, [X, *flatten_layers(layers)]))
-    return [(inputs.numpy(), Z.numpy()) for inputs, Z in values]
 
 
 def draw_network(topic: str, sizes: Sequence[int], row_count: int) -> tuple[np.ndarray, Layers]:
@@ -66,7 +47,7 @@ def draw_network(topic: str, sizes: Sequence[int], row_count: int) -> tuple[np.n
     rng = hidden_rng(f"lab6 {topic}")
     while True:
         X, layers = rng.normal(size=(row_count, sizes[0])), draw_layers(rng, sizes)
-        first_rows = [Z[0] for _, Z in compute_cache(X, layers)]
+        first_rows = [Z[0] for _, Z in Solution("mlp_forward")(X, layers)[1]]
         if all(row.min() < -0.1 and (row.max() > 0.1 or row.size == 1) for row in first_rows):
             return X, layers
 
@@ -76,19 +57,11 @@ def rippled_gradient(w: float) -> float:
     return float(w + np.cos(2 * w))
 
 
-@cache
-def create_descent_examples(*step_counts: int) -> list[ExpectedCall]:
+def create_descent_example(step_count: int) -> ExpectedCall:
     rng = hidden_rng("lab6 descent")
-    start, learning_rate = -rng.uniform(2, 2.5), rng.uniform(0.04, 0.08)
-    path = [start]
-    for _ in range(max(step_counts)):
-        (gradient,) = differentiate(lambda w: (w**2 + (2 * w).sin()) / 2, np.array(path[-1]))
-        path.append(path[-1] - learning_rate * float(gradient))
-    arguments = {"gradient": rippled_gradient, "w": start, "learning_rate": learning_rate}
-    return [
-        ExpectedCall(arguments | {"step_count": count}, np.array(path[: count + 1]))
-        for count in sorted(step_counts, reverse=True)
-    ]
+    arguments = {"gradient": rippled_gradient, "w": -rng.uniform(2, 2.5)}
+    arguments |= {"learning_rate": rng.uniform(0.04, 0.08), "step_count": step_count}
+    return create_solved_example("gradient_descent", arguments)
 
 
 @stub
@@ -103,14 +76,12 @@ def weighted_sines(x: np.ndarray) -> float:
     return float(np.sum(np.sin(3 * np.cumsum(x, axis=-1))))
 
 
-@cache
 def create_numerical_example(shape: tuple[int, ...]) -> ExpectedCall:
     x = hidden_rng(f"lab6 numerical {shape}").normal(size=shape)
     (gradient,) = differentiate(lambda x: (3 * x.cumsum(-1)).sin().sum(), x)
     return ExpectedCall({"f": weighted_sines, "x": x}, gradient)
 
 
-@cache
 def create_step_example(h: float) -> ExpectedCall:
     """With a power of 2 as `h`, adding it to an entry and subtracting it again is exact."""
     x = hidden_rng("lab6 step").permutation(np.arange(-15, 16, 2))[:3] / 4
@@ -119,7 +90,6 @@ def create_step_example(h: float) -> ExpectedCall:
     return ExpectedCall({"f": coupled_cubic, "x": x, "h": h}, gradient + h**2)
 
 
-@cache
 def create_linear_examples() -> list[ExpectedCall]:
     rng = hidden_rng("lab6 linear")
     examples = []
@@ -132,7 +102,6 @@ def create_linear_examples() -> list[ExpectedCall]:
     return examples
 
 
-@cache
 def create_relu_example() -> ExpectedCall:
     rng = hidden_rng("lab6 relu")
     magnitudes = np.array([0, 1e-7, 1e-3, 0.3, 2, 500]) * rng.uniform(1, 2, size=(4, 6))
@@ -148,7 +117,6 @@ def _create_loss_example(
     return ExpectedCall({"outputs": outputs, "targets": targets}, gradient)
 
 
-@cache
 def create_mse_examples() -> list[ExpectedCall]:
     rng = hidden_rng("lab6 mse")
     return [
@@ -157,7 +125,6 @@ def create_mse_examples() -> list[ExpectedCall]:
     ]
 
 
-@cache
 def create_binary_examples() -> list[ExpectedCall]:
     rng = hidden_rng("lab6 binary")
     return [
@@ -170,14 +137,12 @@ def create_binary_examples() -> list[ExpectedCall]:
     ]
 
 
-@cache
 def create_extreme_binary_example() -> ExpectedCall:
     logits = hidden_rng("lab6 extreme binary").uniform(800, 1000, size=4) * [1, 1, -1, -1]
     labels = np.array([0.0, 1.0, 0.0, 1.0])
     return _create_loss_example(functional.binary_cross_entropy_with_logits, logits, labels)
 
 
-@cache
 def create_class_examples() -> list[ExpectedCall]:
     rng = hidden_rng("lab6 classes")
     # No row has the last class, so the class count cannot be inferred from the labels.
@@ -187,29 +152,26 @@ def create_class_examples() -> list[ExpectedCall]:
     ]
 
 
-@cache
 def create_extreme_class_example() -> ExpectedCall:
     offsets = np.array([[990, 990, -990], [-990, -990, -990], [0, 990, -990], [0, 0, 0]])
     logits = hidden_rng("lab6 extreme classes").uniform(-2, 2, size=offsets.shape) + offsets
     return _create_loss_example(functional.cross_entropy, logits, np.array([2, 1, 0, 1]))
 
 
-@cache
-def create_forward_examples() -> list[ExpectedCall]:
-    examples = []
-    for depth in (4, 1):
-        X, layers = draw_network("forward", LAYER_SIZES[depth], ROW_COUNT)
-        values = compute_cache(X, layers)
-        examples.append(ExpectedCall({"X": X, "layers": layers}, (values[-1][1], values)))
-    return examples
+def create_forward_example(depth: int) -> ExpectedCall:
+    X, layers = draw_network("forward", LAYER_SIZES[depth], ROW_COUNT)
+    return create_solved_example("mlp_forward", {"X": X, "layers": layers})
 
 
-@cache
+def _run_network(X: torch.Tensor, W: torch.Tensor, b: torch.Tensor, *rest: Any) -> torch.Tensor:
+    Z = functional.linear(X, W, b)
+    return _run_network(Z.relu(), *rest) if rest else Z
+
+
 def create_backward_example(depth: int) -> ExpectedCall:
     X, layers = draw_network("backward", LAYER_SIZES[depth], ROW_COUNT)
     dlogits = hidden_rng("lab6 dlogits").normal(size=(ROW_COUNT, LAYER_SIZES[depth][-1]))
-    _, *gradients = differentiate(
-        lambda *tensors: run_network(*tensors)[-1][1], X, *flatten_layers(layers), upstream=dlogits
-    )
-    arguments = {"dlogits": dlogits, "cache": compute_cache(X, layers), "layers": layers}
-    return ExpectedCall(arguments, pair_arrays(gradients))
+    _, *gradients = differentiate(_run_network, X, *flatten_layers(layers), upstream=dlogits)
+    _, cache = Solution("mlp_forward")(X, layers)
+    arguments = {"dlogits": dlogits, "cache": cache, "layers": layers}
+    return ExpectedCall(arguments, list(batched(gradients, 2, strict=True)))

@@ -1,16 +1,14 @@
 """Hidden computation graphs for lab 6's `Value`, with gradients from autograd."""
 
-from functools import cache
 from typing import Any
 
 import numpy as np
 import torch
 
-from neuronkit.lab6_backprop.checks.comparison import ExpectedCall
+from neuronkit.lab6_backprop.checks.calls import ExpectedCall
 from neuronkit.lab6_backprop.probes import OPERATIONS, Graph
 from reference import hidden_rng
 
-RANDOM_GRAPH_COUNT = 3
 RANDOM_OPERATIONS = ("+", "+", "*", "*", "*", "relu", "relu")
 
 
@@ -32,21 +30,18 @@ def _draw_inputs(rng: np.random.Generator, count: int) -> list[Any]:
     return list((rng.uniform(1.2, 2.5, size=count) * np.resize([1, -1], count)).tolist())
 
 
-@cache
 def create_tree_example(operation: str) -> ExpectedCall:
     """A graph of one binary `operation`, in which each value is used once."""
     inputs = _draw_inputs(hidden_rng(f"lab6 tree {operation}"), 4)
     return create_graph_example([*inputs, (operation, 0, 1), (operation, 2, 4), (operation, 5, 3)])
 
 
-@cache
 def create_relu_graph_examples() -> list[ExpectedCall]:
     positive, negative = _draw_inputs(hidden_rng("lab6 relu graph"), 2)
     inputs = (positive, negative, positive * 1e-4, negative * 1e-4)
     return [create_graph_example([number, ("relu", 0)]) for number in inputs]
 
 
-@cache
 def create_reuse_example() -> ExpectedCall:
     """Sums only. Depth-first and breadth-first orders both reach a shared value too early."""
     inputs = _draw_inputs(hidden_rng("lab6 reuse"), 2)
@@ -54,7 +49,6 @@ def create_reuse_example() -> ExpectedCall:
     return create_graph_example([*inputs, *(("+", *operands) for operands in sums)])
 
 
-@cache
 def create_random_graph_example(topic: str) -> ExpectedCall:
     """A graph with a ReLU of each sign and none of 0, and with a nonzero gradient at an input."""
     rng = hidden_rng(f"lab6 graph {topic}")
@@ -65,10 +59,6 @@ def create_random_graph_example(topic: str) -> ExpectedCall:
         relu_inputs = [data[node[1]] for node in graph[3:] if node[0] == "relu"]
         if min(relu_inputs) < -0.1 and max(relu_inputs) > 0.1 and all(gradients[:2]):
             return example
-
-
-def create_random_graph_examples() -> list[ExpectedCall]:
-    return [create_random_graph_example(str(index)) for index in range(RANDOM_GRAPH_COUNT)]
 
 
 def _draw_graph(rng: np.random.Generator) -> list[Any]:

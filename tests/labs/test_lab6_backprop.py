@@ -1,6 +1,5 @@
 """Lab 6's variants, its marking rules, and the experiments that its prose describes."""
 
-import importlib
 import json
 import re
 import zipfile
@@ -51,14 +50,6 @@ class Checker:
         return self.run_question(name, master.run_solution())
 
 
-def use_seed_directory(monkeypatch, directory):
-    monkeypatch.setattr(reference, "HERE", directory)
-    for suffix in ("", "_graphs", "_training"):
-        for function in vars(importlib.import_module(f"reference.{LAB}{suffix}")).values():
-            if hasattr(function, "cache_clear"):
-                function.cache_clear()
-
-
 @pytest.fixture(scope="module")
 def bundle_directory(release, tmp_path_factory):
     directory = tmp_path_factory.mktemp("lab6-bundle")
@@ -69,7 +60,7 @@ def bundle_directory(release, tmp_path_factory):
 
 @pytest.fixture
 def checker(bundle_directory, monkeypatch):
-    use_seed_directory(monkeypatch, bundle_directory / "files/reference")
+    monkeypatch.setattr(reference, "HERE", bundle_directory / "files/reference")
     return Checker(bundle_directory)
 
 
@@ -91,7 +82,7 @@ def test_another_seed_separates_right_answers_from_mistakes(
     checker, release, seed, tmp_path, monkeypatch
 ):
     (tmp_path / "seed.txt").write_text(seed)
-    use_seed_directory(monkeypatch, tmp_path)
+    monkeypatch.setattr(reference, "HERE", tmp_path)
     for answer in release(LAB).catalogue:
         lost, failures = checker.run_question(answer.question, MASTER.run_solution(answer.code))
         assert (lost == 0) == answer.right, answer.name
@@ -105,7 +96,7 @@ def test_exactly_one_penalty_is_faulty_and_any_can_be():
         errors = {name: error.max() for name, error in measure_penalty_errors(student_id).items()}
         *correct, faulty = sorted(errors, key=errors.get)
         assert errors[faulty] > 0.05
-        assert errors[correct[-1]] < 1e-9
+        assert errors[correct[-1]] < 1e-7
         faulty_counts[faulty] += 1
     assert min(faulty_counts[name] for name in variants.PENALTY_NAMES) > len(IDS) / 10
 

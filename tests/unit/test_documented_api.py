@@ -13,6 +13,7 @@ SECTIONS = dict(
 )
 LABS = [
     "lab1_neuron",
+    "lab6_backprop",
 ]
 
 

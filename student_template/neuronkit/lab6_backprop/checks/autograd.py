@@ -3,9 +3,9 @@
 from string import ascii_lowercase as NODE_NAMES
 from typing import Any
 
-from neuronkit.checks import Env, Wrong, ask, by_hand, field, format_value, once
+from neuronkit.checks import Check, Probe, Wrong, field, format_value, is_match
 from neuronkit.lab6_backprop import probes
-from neuronkit.lab6_backprop.checks.comparison import ExpectedCall, explain_failure, is_match
+from neuronkit.lab6_backprop.checks.calls import ATOL, ExpectedCall
 from neuronkit.lab6_backprop.probes import Graph
 
 ERROR_HINTS = {
@@ -23,48 +23,36 @@ ERROR_HINTS = {
 }
 
 
-def check_value_graph(env: Env, example: ExpectedCall, backward: bool = True) -> None:
+def check_value_graph(example: ExpectedCall, backward: bool = True) -> Check:
     """`example.expected` is each node's data and gradient. Without `backward`, only data counts."""
     graph = example.arguments["graph"]
-    expected_data, expected_gradients = example.expected
-    with explain_failure(lambda: _format_graph(graph, backward), ERROR_HINTS):
-        reply = ask(env, probes.run_graph, "Value", graph, backward)
-        data = _read_nodes(reply, "data", graph)
-        if wrong_nodes := _find_wrong_nodes(data, expected_data):
-            raise Wrong(
-                _format_nodes("data", data, expected_data),
-                hint=f"{_name_operation(graph, wrong_nodes[0])} gives a result with wrong `.data`.",
-            )
-        gradients = _read_nodes(reply, "grad", graph)
-        if backward and (wrong_nodes := _find_wrong_nodes(gradients, expected_gradients)):
-            raise Wrong(
-                _format_nodes("grad", gradients, expected_gradients),
-                hint=_locate_gradient_error(graph, gradients, wrong_nodes[-1]),
-            )
+    data, gradients = example.expected
+
+    def verify_nodes(reply: Any) -> None:
+        nodes = field(reply, "data")
+        if isinstance(nodes, list) and len(nodes) < len(graph):
+            hint = f"{_name_operation(graph, len(nodes))} does not return a `Value`."
+            raise Wrong(f"`{NODE_NAMES[len(nodes)]}` is not a Value.", hint=hint)
+        if wrong_nodes := _find_wrong_nodes(nodes, data):
+            hint = f"{_name_operation(graph, wrong_nodes[0])} gives a result with wrong `.data`."
+            raise Wrong(_format_nodes("data", nodes, data), hint=hint)
+        nodes = field(reply, "grad")
+        if backward and (wrong_nodes := _find_wrong_nodes(nodes, gradients)):
+            hint = _locate_gradient_error(graph, nodes, wrong_nodes[-1])
+            raise Wrong(_format_nodes("grad", nodes, gradients), hint=hint)
+
+    options: dict[str, Any] = {"inputs": _format_graph(graph, backward), "error_hints": ERROR_HINTS}
+    return Probe(probes.run_graph, "Value", graph, backward, verify=verify_nodes, **options)
 
 
-def check_value_by_hand(env: Env) -> None:
-    """`by_hand` for the hidden cases, which share one verdict.
-
-    A class is always replayed under observation, and the public graphs cover all of its methods.
-    """
-    once(env, "Value is written by hand", lambda: by_hand(env, "Value"))
-
-
-def _read_nodes(reply: Any, attribute: str, graph: Graph) -> list[Any]:
-    nodes = field(reply, attribute)
-    if not isinstance(nodes, list) or len(nodes) > len(graph):
-        raise Wrong(f"Expected one number for each value, but got {format_value(nodes)}.")
-    if len(nodes) < len(graph):
-        raise Wrong(
-            f"`{NODE_NAMES[len(nodes)]}` is not a Value.",
-            hint=f"{_name_operation(graph, len(nodes))} does not return a `Value`.",
-        )
-    return nodes
-
-
-def _find_wrong_nodes(actual: list[Any], expected: list[float]) -> list[int]:
-    return [index for index, value in enumerate(expected) if not is_match(actual[index], value)]
+def _find_wrong_nodes(actual: Any, expected: list[float]) -> list[int]:
+    if not isinstance(actual, list) or len(actual) != len(expected):
+        raise Wrong(f"Expected one number for each value, but got {format_value(actual)}.")
+    return [
+        index
+        for index, pair in enumerate(zip(actual, expected, strict=True))
+        if not is_match(*pair, atol=ATOL)
+    ]
 
 
 def _name_operation(graph: Graph, index: int) -> str:
@@ -88,7 +76,7 @@ def _locate_gradient_error(graph: Graph, gradients: list[Any], index: int) -> st
     uses = _find_uses(graph, index)
     if not uses:
         return "The output's own `.grad` is wrong. What is the derivative of a value by itself?"
-    if all(is_match(gradient, 0.0) for gradient in gradients[:-1]):
+    if all(is_match(gradient, 0.0, atol=ATOL) for gradient in gradients[:-1]):
         return "The output's `.grad` is right, but every other one is still 0."
     if len(uses) > 1:
         return (
@@ -121,7 +109,7 @@ def _format_graph(graph: Graph, backward: bool) -> str:
 def _format_nodes(attribute: str, actual: list[Any], expected: list[float]) -> str:
     return "\n".join(
         f"✓ {name}.{attribute} is {format_value(value)}."
-        if is_match(value, expected_value)
+        if is_match(value, expected_value, atol=ATOL)
         else f"✗ {name}.{attribute} is {format_value(value)}, but should be {expected_value:g}."
         for name, value, expected_value in zip(NODE_NAMES, actual, expected, strict=False)
     )

@@ -1,55 +1,37 @@
 """Checks of gradient descent on one weight, and of the central difference."""
 
-from typing import Any
-
 import numpy as np
 
-from neuronkit.checks import Env, Wrong, format_value, numbers
-from neuronkit.lab6_backprop.checks.comparison import (
-    ExpectedCall,
-    check_call,
-    compare_array,
-    is_match,
-)
+from neuronkit.checks import Check, Expected, close
+from neuronkit.lab6_backprop.checks.calls import ATOL, ExpectedCall, create_checks
 
 
-def check_gradient_descent(env: Env, example: ExpectedCall) -> None:
-    def compare_path(result: Any) -> None:
-        message = f"gave      {format_value(result)}\nexpected  {format_value(example.expected)}"
-        raise Wrong(message, hint=_describe_path(result, example.expected))
+def check_gradient_descent(example: ExpectedCall) -> list[Check]:
+    expected = example.expected
 
-    check_call(env, "gradient_descent", example, compare_path)
-
-
-def _describe_path(result: Any, expected: np.ndarray) -> str:
-    try:
-        path = numbers(result, "The result")
-    except Wrong:
-        return "The result should be a flat list of numbers, and it holds something else."
-    if path.ndim != 1:
-        return "The result should be a flat list of weights: the start, then one for each step."
-    if len(path) != len(expected):
+    def describe_path(path: np.ndarray) -> str:
+        if not close(path[0], expected[0], atol=ATOL):
+            return "The list has the right length, but its first weight is not the start."
+        if close(path[1], expected[1], atol=ATOL):
+            return (
+                "The first step is right, and a later one is wrong. Each step starts from the "
+                "latest weight, with the gradient there and the same learning rate."
+            )
+        if close(path[1], path[0], atol=ATOL):
+            return "The second weight in the list is still the start. Is the new weight stored?"
+        if (path[1] - path[0]) * (expected[1] - expected[0]) < 0:
+            return "The first step goes uphill. Check the sign of the update."
         return (
-            f"The list has too {'many' if len(path) > len(expected) else 'few'} weights. It needs "
-            "the start, then one for each step."
+            "The first step has the wrong size. It should be the learning rate times the gradient."
         )
-    if not is_match(path[0], expected[0]):
-        return "The list has the right length, but its first weight is not the start."
-    if is_match(path[1], expected[1]):
-        return (
-            "The first step is right, and a later one is wrong. Each step starts from the latest "
-            "weight, with the gradient there and the same learning rate."
-        )
-    if is_match(path[1], path[0]):
-        return "The second weight in the list is still the start. Is the new weight stored?"
-    if (path[1] - path[0]) * (expected[1] - expected[0]) < 0:
-        return "The first step goes uphill. Check the sign of the update."
-    return "The first step has the wrong size. It should be the learning rate times the gradient."
+
+    form = "a flat list of weights: the start, then one for each step"
+    return create_checks("gradient_descent", example, Expected(expected, "", describe_path, form))
 
 
-def check_numerical_gradient(env: Env, example: ExpectedCall, unchanged: bool = False) -> None:
-    def describe_values(gradient: np.ndarray) -> str:
-        if is_match(gradient.flat[0], example.expected.flat[0]):
+def check_numerical_gradient(example: ExpectedCall, unchanged: bool = False) -> list[Check]:
+    def describe_gradient(gradient: np.ndarray) -> str:
+        if close(gradient.flat[0], example.expected.flat[0], atol=ATOL):
             return (
                 "The first entry is right, and a later one is wrong. Each entry needs its turn, "
                 "with all the others back at their original values."
@@ -65,7 +47,5 @@ def check_numerical_gradient(env: Env, example: ExpectedCall, unchanged: bool = 
             "with only that entry moved: once up by `h` and once down."
         )
 
-    def compare_gradient(result: Any) -> None:
-        compare_array(result, example, describe_values)
-
-    check_call(env, "numerical_gradient", example, compare_gradient, unchanged=unchanged)
+    gives = Expected(example.expected, advice=describe_gradient)
+    return create_checks("numerical_gradient", example, gives, unchanged)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from neuronkit.checks import stub
-from neuronkit.lab6_backprop.checks.comparison import ExpectedCall
+from neuronkit.lab6_backprop.checks.calls import ExpectedCall
 from neuronkit.lab6_backprop.probes import Layers
 
 

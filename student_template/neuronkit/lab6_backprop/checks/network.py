@@ -1,72 +1,59 @@
-"""Checks of an MLP's two passes. Each lists the arrays in the order that its pass computes them."""
+"""Checks of an MLP's two passes. Each ranks the arrays in the order that its pass computes them."""
 
-from dataclasses import replace
-from functools import partial
+from contextlib import suppress
 from typing import Any
 
-from neuronkit.checks import Env
-from neuronkit.lab6_backprop.checks.comparison import (
-    ExpectedCall,
-    Part,
-    Stubs,
-    check_call,
-    compare_parts,
-    compare_selection,
-    is_match,
-    unpack_layers,
-    unpack_sequence,
+from neuronkit.checks import Check, Expected, Satisfies, compare, is_match
+from neuronkit.lab6_backprop.checks.calls import ATOL, ExpectedCall, create_checks, label_layers
+
+CACHE_NAMES = ("inputs", "Z")
+CACHE_ADVICE = (
+    "It should be `X`, or in a later layer the ReLU of the previous `Z`.",
+    "It should be that layer's input, weighted, plus the bias, before ReLU.",
 )
 
 
-def check_mlp_forward(env: Env, example: ExpectedCall, only: str = "") -> None:
-    """`only` is "logits", "inputs" or "Z", to ignore the rest of the result."""
-    expected_logits, expected_cache = example.expected
+def check_mlp_forward(example: ExpectedCall, only: str = "") -> list[Check]:
+    """`only` is "logits", "inputs" or "Z", to grade that part alone."""
 
-    def list_parts(result: Any, only: str) -> list[Part]:
-        logits, cache = unpack_sequence(result, example.expected, "The result", "`(logits, cache)`")
-        parts = []
-        if only != "logits":
-            layers = unpack_layers(cache, expected_cache, "The cache", ("inputs", "Z"))
-            for inputs, Z in layers:
-                if only in ("", "inputs"):
-                    advice = "It should be `X`, or in a later layer the ReLU of the previous `Z`."
-                    parts.append(replace(inputs, advice=advice))
-                if only in ("", "Z"):
-                    advice = (
-                        "It should be that layer's input, weighted, plus the bias, before ReLU."
-                    )
-                    parts.append(replace(Z, advice=advice))
-        if only in ("", "logits"):
-            advice = "The logits should be the last layer's `Z`, with no activation."
-            parts.append(Part("`logits`", logits, expected_logits, advice))
-        return parts
+    def get_options(_: int, position: int) -> dict[str, Any]:
+        return {"advice": CACHE_ADVICE[position], "graded": only in ("", CACHE_NAMES[position])}
 
-    def compare_result(result: Any) -> None:
-        compare_selection(partial(list_parts, result), only)
-
-    check_call(env, "mlp_forward", example, compare_result)
+    advice = "The logits should be the last layer's `Z`, with no activation."
+    logits = Expected(
+        example.expected[0], "`logits`", advice, graded=only in ("", "logits"), rank=1
+    )
+    cache = label_layers(example.expected[1], "The cache", CACHE_NAMES, get_options)
+    return create_checks(
+        "mlp_forward", example, Expected((logits, cache), form="`(logits, cache)`")
+    )
 
 
-def check_mlp_backward(
-    env: Env, example: ExpectedCall, unchanged: bool = False, stubs: Stubs = None
-) -> None:
-    def compare_gradients(result: Any) -> None:
-        layers = unpack_layers(result, example.expected, "The result", ("dW", "db"))
-        parts = []
-        for depth, (dW, db) in enumerate(reversed(layers)):
-            advice = _locate_backward_error(dW, db, is_last_layer=depth == 0)
-            parts += [replace(dW, advice=advice), replace(db, advice=advice)]
-        compare_parts(parts)
+def check_mlp_backward(example: ExpectedCall, unchanged: bool = False) -> list[Check]:
+    def verify_gradients(result: Any) -> None:
+        def get_options(index: int, position: int) -> dict[str, Any]:
+            is_other_right = False
+            with suppress(TypeError, LookupError):  # `compare` reports a wrong structure
+                pair = result[index][1 - position], example.expected[index][1 - position]
+                is_other_right = is_match(*pair, atol=ATOL)
+            is_last_layer = index == len(example.expected) - 1
+            return {
+                "advice": _locate_error(position, is_other_right, is_last_layer),
+                "rank": -index,
+            }
 
-    check_call(env, "mlp_backward", example, compare_gradients, stubs=stubs, unchanged=unchanged)
+        compare(result, label_layers(example.expected, "", ("dW", "db"), get_options), atol=ATOL)
+
+    return create_checks("mlp_backward", example, Satisfies(verify_gradients), unchanged)
 
 
-def _locate_backward_error(dW: Part, db: Part, is_last_layer: bool) -> str:
-    """Where to look, if this is the first layer of the backward pass that is wrong."""
-    if is_match(db.actual, db.expected):
-        return "That layer's `db` is right, so check which cached array is used as its input."
-    if is_match(dW.actual, dW.expected):
-        return "That layer's `dW` is right, so check what is stored as its `db`."
+def _locate_error(position: int, is_other_right: bool, is_last_layer: bool) -> str:
+    """Where to look, if `(dW, db)[position]` is the first wrong array of the backward pass."""
+    if is_other_right:
+        return (
+            "That layer's `db` is right, so check which cached array is used as its input.",
+            "That layer's `dW` is right, so check what is stored as its `db`.",
+        )[position]
     if is_last_layer:
         return (
             "The backward pass starts at this layer, whose `dZ` is `dlogits`. Check the order of "

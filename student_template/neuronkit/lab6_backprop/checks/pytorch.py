@@ -1,21 +1,23 @@
 """Checks of the `nn.Module` and of its training loop."""
 
-from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from neuronkit.checks import Env, Wrong, ask, field, format_value
-from neuronkit.lab6_backprop import probes
-from neuronkit.lab6_backprop.checks.comparison import (
-    UNCALLED_FUNCTION_HINTS,
-    ExpectedCall,
-    compare_array,
-    compare_parts,
-    explain_failure,
-    format_call,
+from neuronkit.checks import (
+    Check,
+    Expected,
+    Instance,
+    Probe,
+    Satisfies,
+    compare,
+    field,
+    format_arguments,
     is_match,
 )
-from neuronkit.lab6_backprop.checks.training import create_losses_part, list_parameter_parts
+from neuronkit.lab6_backprop import probes
+from neuronkit.lab6_backprop.checks.calls import ATOL, UNCALLED_FUNCTION_HINTS, ExpectedCall
+from neuronkit.lab6_backprop.checks.training import label_losses, label_parameters
 
 ERROR_HINTS = {
     r"must be Tensor, not ReLU": (
@@ -38,26 +40,16 @@ ERROR_HINTS = {
 }
 
 
-def check_module(env: Env, example: ExpectedCall) -> None:
-    layers = example.arguments["layers"]
-    with explain_failure(lambda: format_call("MLP", example), ERROR_HINTS):
-        reply = ask(env, probes.run_module, "MLP", *example.arguments.values())
-        shapes = field(reply, "shapes")
-        if "result" not in reply:
-            expected_shapes = [list(array.shape) for layer in layers for array in layer]
-            raise Wrong(
-                f"The parameters have the shapes {format_value(shapes)}, but should have "
-                f"{expected_shapes}.",
-                hint="The module's parameters are not the weights and biases of the two layers. "
-                "Store each `nn.Linear(inputs, outputs)` as an attribute in `__init__`.",
-            )
-        compare_array(reply["result"], example, _describe_logits)
-        if field(reply, "has_gradients") is not True:
-            raise Wrong(
-                "The logits are right, but `backward()` gives some parameter no gradient.",
-                hint="Autograd cannot get from the logits to every parameter. Leave out `detach`, "
-                "`no_grad` and conversions to NumPy.",
-            )
+def check_module(example: ExpectedCall) -> Check:
+    X, [(W1, b1), (W2, b2)] = example.arguments.values()
+    module = Instance("MLP", *W1.T.shape).configure(atol=ATOL, error_hints=ERROR_HINTS)
+    module.load_parameters(W1, b1, W2, b2)
+    module.forward(X, gives=Expected(example.expected, advice=_describe_logits))
+    return module.backward(X, gives=Satisfies(_has_parameter_gradients))
+
+
+def _has_parameter_gradients(gradients: Any) -> bool:
+    return isinstance(gradients, list) and all(item is not None for item in gradients[1:])
 
 
 def _describe_logits(logits: np.ndarray) -> str:
@@ -66,19 +58,27 @@ def _describe_logits(logits: np.ndarray) -> str:
     return "The parameters fit, but `forward` does not compute a layer, a ReLU and a layer."
 
 
-def check_train_module(env: Env, example: ExpectedCall) -> None:
-    expected_layers, expected_losses = example.expected
-    name = "train_module on a model of these layers"
-    with explain_failure(lambda: format_call(name, example), ERROR_HINTS):
-        reply = ask(env, probes.run_training, "train_module", *example.arguments.values())
-        losses = create_losses_part(field(reply, "result"), expected_losses)
-        expected_rows = np.tile(example.arguments["X"], (example.arguments["epoch_count"], 1))
-        if not is_match(field(reply, "rows"), expected_rows):
-            advice = "The model did not get each row once in each epoch, in order."
-            losses = replace(losses, advice=advice)
-        advice = (
-            "Each minibatch needs cleared gradients, a backward pass and a step, by one optimizer "
-            "that has the given learning rate and momentum."
-        )
-        parameters = list_parameter_parts(field(reply, "layers"), example, expected_layers, advice)
-        compare_parts([losses, *parameters])
+def check_train_module(example: ExpectedCall) -> Check:
+    arguments, (expected_layers, expected_losses) = example
+    advice = (
+        "Each minibatch needs cleared gradients, a backward pass and a step, by one optimizer that "
+        "has the given learning rate and momentum."
+    )
+    layers = label_parameters(example, expected_layers, advice)
+    expected_rows = np.tile(arguments["X"], (arguments["epoch_count"], 1))
+
+    def verify_training(reply: Any) -> None:
+        losses = label_losses(expected_losses)
+        if not is_match(field(reply, "rows"), expected_rows, atol=ATOL):
+            observation = "The model did not get each row once in each epoch, in order."
+            losses = Expected(expected_losses, losses.label, observation)
+        compare([field(reply, "result"), field(reply, "layers")], (losses, layers), atol=ATOL)
+
+    return Probe(
+        probes.run_training,
+        "train_module",
+        *arguments.values(),
+        verify=verify_training,
+        inputs=format_arguments("train_module on a model of these layers", arguments),
+        error_hints=ERROR_HINTS,
+    )

@@ -9,7 +9,7 @@ from neuronkit.checks import Wrong, parse_number, parse_numbers
 from neuronkit.drawing import COLOURS, figure
 from neuronkit.lab6_backprop.probes import evaluate_graph
 from neuronkit.lab6_backprop.variants import create_graph_inputs
-from neuronkit.runtime.serialization import NotAttemptedError
+from neuronkit.probes import NotAttemptedError
 
 BLUE, ORANGE = COLOURS[:2]
 Position = tuple[float, float]

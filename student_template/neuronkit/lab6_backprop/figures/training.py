@@ -11,9 +11,9 @@ from matplotlib.figure import Figure
 
 from neuronkit.checks import Wrong, numbers
 from neuronkit.drawing import COLOURS, figure, interactive, slider
-from neuronkit.lab6_backprop.probes import Layers, load_parameters, require_method
+from neuronkit.lab6_backprop.probes import Layers, flatten_layers
 from neuronkit.lab6_backprop.variants import Table, create_photo_table
-from neuronkit.runtime.serialization import NotAttemptedError, serialize_value
+from neuronkit.probes import NotAttemptedError, load_parameters, require_method, serialize_value
 from neuronkit.shared.xor_variant import orders_for
 
 BLUE, ORANGE = COLOURS[:2]
@@ -229,7 +229,7 @@ def train_both_ways(
     except NotAttemptedError as error:
         raise Wrong(f"{error}.") from None
     model = module_class(*SIZES[:2])
-    if not load_parameters(model, create_layers()):
+    if not load_parameters(model, flatten_layers(create_layers())):
         raise Wrong("the parameters of `MLP` do not have the shapes of the two layers.")
     X, y = (torch.tensor(array, dtype=torch.float32) for array in table)
     losses = train_module(model, X, y, BATCH_SIZE, LEARNING_RATE, MOMENTUM, epoch_count)
