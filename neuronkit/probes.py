@@ -24,6 +24,7 @@ __all__ = [
     "value_of",
 ]
 
+SCALAR_TYPES = (int, float, str, date)
 MAX_EMPTY_BYTECODE_SIZE = 15
 
 
@@ -124,21 +125,21 @@ def call_function(
 
 def _capture_state(value: Any) -> Any:
     """A value that is equal to an earlier one unless the data in `value` has changed since."""
+    if isinstance(value, SCALAR_TYPES):
+        return value  # a list compares by identity first, so an untouched NaN is equal too
     if isinstance(value, np.ndarray):
         return value.shape, value.tobytes()
     if isinstance(value, list | tuple):
         return [_capture_state(item) for item in value]
     if isinstance(value, dict):
         return {key: _capture_state(item) for key, item in value.items()}
-    if isinstance(value, int | float | str):
-        return repr(value)  # NaN is not equal to itself
     if isinstance(value, set):
         return frozenset(value)
     if is_pandas_table(value):
         return _capture_state(convert_pandas_table(value))
     if hasattr(value, "detach"):
         return _capture_state(serialize_value(value))
-    return str(value) if isinstance(value, date) else None
+    return None
 
 
 def resolve_arguments(

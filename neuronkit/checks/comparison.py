@@ -118,9 +118,12 @@ class Comparison:
     atol: float = ATOL
     inputs: Sequence[Any] = ()
     explain: Callable[[np.ndarray], str] | None = None  # for an array that has no options
+    # Looking for a reordering compares the items again, which must not recur at every level.
+    detects_reordering: bool = True
 
     def is_match(self, actual: Any, expected: Any) -> bool:
-        parts = self._list_parts(actual, expected, "", NO_OPTIONS)
+        plain = Comparison(self.rtol, self.atol, detects_reordering=False)
+        parts = plain._list_parts(actual, expected, "", NO_OPTIONS)
         return not any(part.describe and part.options.graded for part in parts)
 
     def verify(self, actual: Any, expected: Any, label: str = RESULT_LABEL) -> None:
@@ -220,7 +223,9 @@ class Comparison:
     def _list_items(
         self, actual: Any, expected: tuple[Any, ...], label: str, options: Expected
     ) -> Iterator[_Part]:
-        items = [*actual] if isinstance(actual, np.ndarray) else actual
+        is_series = isinstance(actual, Table) and actual.kind == "Series"
+        items = actual["data"][0] if is_series else actual
+        items = [*items] if isinstance(items, np.ndarray) else items
         parts: list[_Part] = []
         if isinstance(items, list) and len(items) == len(expected):
             for index, pair in enumerate(zip(items, expected, strict=True)):
@@ -240,15 +245,14 @@ class Comparison:
 
     def _describe_sequence(self, actual: Any, items: Any, expected: tuple[Any, ...]) -> str:
         """What is wrong with the sequence as a whole, or "" if only its items are."""
-        if len(expected) > 1 and any(self.is_match(actual, item) for item in expected):
+        is_short = self.detects_reordering and 1 < len(expected) <= MAX_PERMUTED_LENGTH
+        if is_short and any(self.is_match(actual, item) for item in expected):
             return "is just one of the expected items"
         if not isinstance(items, list):
             return "is not a tuple or a list"
         if len(items) != len(expected):
             return f"has too {'many' if len(items) > len(expected) else 'few'} items"
-        orders = (
-            itertools.permutations(items) if len(items) <= MAX_PERMUTED_LENGTH else [items[::-1]]
-        )
+        orders = itertools.permutations(items) if is_short else ()
         if any(all(map(self.is_match, order, expected)) for order in orders):
             return "has the right items in the wrong order"
         return ""

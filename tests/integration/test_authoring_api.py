@@ -9,6 +9,7 @@ from autograder.course.samples import insert_answers
 from autograder.judge.bundle import Bundle
 from support import Release
 from support.courses import append_text, create_course, invoke_neuronlab
+from support.masters import render_question
 from support.service import get_failed_questions, grade_notebooks
 
 LAB = "lending"
@@ -150,20 +151,6 @@ WRONG_ANSWERS = {
         "count_off_by_one": edit_shelf("return self.copies", "return 1 + self.copies"),
     },
 }
-
-
-def render_question(name, solution, tests):
-    blocks = [
-        ("otter", f"# BEGIN QUESTION\nname: {name}"),
-        ("otter", "# BEGIN SOLUTION"),
-        ("python", solution),
-        ("otter", "# END SOLUTION"),
-        ("otter", "# BEGIN TESTS"),
-        *(("python", test) for test in tests),
-        ("otter", "# END TESTS"),
-        ("otter", "# END QUESTION"),
-    ]
-    return "".join(f"```{language}\n{code.strip()}\n```\n\n" for language, code in blocks)
 
 
 @pytest.fixture(scope="module")

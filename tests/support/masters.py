@@ -14,6 +14,20 @@ def list_catalogue_entries(module):
     return {name: entry for name, entry in vars(module).items() if isinstance(entry, Answer)}
 
 
+def render_question(name, solution, tests):
+    blocks = [
+        ("otter", f"# BEGIN QUESTION\nname: {name}"),
+        ("otter", "# BEGIN SOLUTION"),
+        ("python", solution),
+        ("otter", "# END SOLUTION"),
+        ("otter", "# BEGIN TESTS"),
+        *(("python", test) for test in tests),
+        ("otter", "# END TESTS"),
+        ("otter", "# END QUESTION"),
+    ]
+    return "".join(f"```{language}\n{code.strip()}\n```\n\n" for language, code in blocks)
+
+
 def _find_code_cells(text):
     return re.findall(r"```python\n(.*?)```", text, re.DOTALL)
 

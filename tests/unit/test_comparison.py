@@ -76,6 +76,7 @@ def get_failure(namespace, check):
     [
         (SALES[::-1], SALES),
         (SALES, [1.5, 2]),
+        (pd.Series(["a", "b"]), ["a", "b"]),
         (SALES.reset_index(drop=True), Expected(SALES, ignore_index=True)),
         (DAYS.astype({"count": float})[::-1], DAYS),
         (NESTED[::-1], NESTED),
@@ -108,6 +109,7 @@ def test_equivalent_values_match(actual, expected):
         ({"south": 1}, {"north": 1}, "has no key 'north'"),
         (np.arange(100) % 99, np.arange(100), "[99] is 0, but should be 99"),
         (100_001, 100_000, "gave      100001"),
+        ([["a", n % 4999] for n in range(5000)], [("a", n) for n in range(5000)], "[4999][1] is 0"),
         ("1", 1, "Leave out the quotes"),
         (1, "1", "expected  '1'"),
         ([1, 1, 2], {1, 2}, "expected  [1, 2]"),
@@ -148,7 +150,7 @@ def test_labelled_parts_are_listed_and_the_lowest_rank_gives_the_hint():
     ]
 
 
-@pytest.mark.parametrize("argument", [SALES, DAYS, {"k": [1]}, torch.zeros(2), [1, 2]])
+@pytest.mark.parametrize("argument", [SALES, DAYS, {"k": [1]}, torch.zeros(2), [1, np.nan]])
 def test_unchanged_notices_any_modified_argument(argument):
     def modify(value):
         value[next(iter(value.keys())) if hasattr(value, "keys") else 0] = 7
