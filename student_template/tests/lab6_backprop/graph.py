@@ -8,6 +8,9 @@ points = None
 @test_case(points=0.0, hidden=False)
 def test_form(env):
     """The forward pass is three numbers, each gradient is one, and you have an id (form only)."""
-    from neuronkit.lab6_backprop.checks.typed_answers import check_graph_form
-    check_graph_form(env)
+    from neuronkit.checks import Variable, read_numbers, report_all_failures
+    from neuronkit.lab6_backprop.checks.typed_answers import GRAPH_NODES
+    from neuronkit.variants import student_id
+    gradients = [Variable(f'grad_{node}') for node in GRAPH_NODES]
+    report_all_failures(env, lambda env: read_numbers(env, 'forward_values', (3,)), *gradients, student_id)
 
