@@ -215,8 +215,10 @@ class Comparison:
         is_cause = not is_finite or is_proportional(array, expected) or close(array.T, expected)
         if isinstance(options.advice, str):
             advice = options.advice
+        elif is_finite:
+            advice = "" if is_cause and relation else options.advice(array)
         else:
-            advice = options.advice(array) if is_finite else _describe_form(options)
+            advice = _describe_form(options)
         hint = _join_sentences(_name_part(options), relation if is_cause else "", advice)
         return Wrong(message, hint=hint)
 

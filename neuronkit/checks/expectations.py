@@ -21,7 +21,7 @@ class Expected:
 
     value: Any
     label: str = ""  # names the part in messages and hints
-    # Ends the hint if this part is wrong. A function gets finite numbers of the right shape.
+    # Ends the hint if this part is wrong. A function gets wrong values that no relation explains.
     advice: str | Callable[[np.ndarray], str] = ""
     form: str = ""  # completes "It should be ..." if the type, the length or the shape is wrong
     graded: bool = True  # if False, the part is only reported, and only when another one fails

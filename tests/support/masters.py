@@ -40,7 +40,9 @@ class Master:
     @cached_property
     def solution(self):
         cells = _find_code_cells(self.text)
-        code = [cell for cell in cells if not re.search(r"^(show\.|def test_)", cell, re.M)]
+        code = [
+            cell for cell in cells if not re.search(r"^(show\.|def test_|# IGNORE)", cell, re.M)
+        ]
         return compile("\n".join(code), "solution", "exec")
 
     @cached_property
