@@ -1,6 +1,7 @@
 """Find which of a stock test's names belong to libraries, and which to the notebook."""
 
 import ast
+import copy
 import functools
 import sys
 from collections import defaultdict
@@ -60,7 +61,8 @@ class _MasterNames:
         for statement in tree.body:
             if statement.lineno <= given_line_count and _is_library_import(statement):
                 for alias in vars(statement)["names"]:
-                    self._imports.append(type(statement)(**vars(statement) | {"names": [alias]}))
+                    self._imports.append(copy.copy(statement))
+                    vars(self._imports[-1])["names"] = [alias]
             elif not ast.unparse(statement).endswith("import *"):
                 self._bound_names.update(find_global_names(ast.unparse(statement)))
         self._permitted.update(_find_permitted_names(tree))

@@ -12,7 +12,7 @@ from types import SimpleNamespace
 from typing import Any, Self
 
 from neuronkit.runtime.processes.memory import Shared, copy_value
-from neuronkit.runtime.processes.scheduler import poll, wait_until, yield_to_others
+from neuronkit.runtime.processes.scheduler import wait_until, yield_and_return, yield_to_others
 
 # A process yields after this many operations that did not block. It is odd, so that a loop that
 # takes two nested locks is not always suspended while it holds the outer one.
@@ -219,7 +219,7 @@ class Manager(Shared):
 
     def Value(self, typecode: Any, value: Any, lock: bool = True) -> SharedNamespace:
         shared = SharedNamespace(value=value)
-        shared.get = lambda: poll(shared.value)
+        shared.get = lambda: yield_and_return(shared.value)
         shared.set = lambda new_value: setattr(shared, "value", new_value)
         return shared
 

@@ -18,7 +18,7 @@ from typing import Any, Self
 
 from neuronkit.runtime.processes.channels import Queue
 from neuronkit.runtime.processes.memory import ProcessState, Shared, copy_value
-from neuronkit.runtime.processes.scheduler import Task, poll, wait_until
+from neuronkit.runtime.processes.scheduler import Task, wait_until, yield_and_return
 
 MAX_WORKER_COUNT = 16  # each task that waits holds one of the runner's threads
 CHUNK_GROWTH_INTERVAL = 50  # chunks
@@ -69,7 +69,7 @@ class Popen(Shared):
         return self._task.is_finished
 
     def poll(self) -> int | None:
-        return poll(self._exit_code if self._task.is_finished else None)
+        return yield_and_return(self._exit_code if self._task.is_finished else None)
 
     def wait(self, timeout: float | None = None) -> int | None:
         return self._exit_code if wait_until(self.is_readable, timeout) else None
@@ -90,7 +90,7 @@ class Popen(Shared):
 
 class Future(Shared, concurrent.futures.Future[Any]):
     def done(self) -> bool:
-        return poll(self.is_done())
+        return yield_and_return(self.is_done())
 
     def is_done(self) -> bool:
         return super().done()
@@ -225,7 +225,7 @@ class ProcessPoolExecutor(Shared, Executor):
         _check_picklable(fn)
         return self._workers.submit(fn, *args, **kwargs)
 
-    def map(  # type: ignore[override]
+    def map(
         self, fn: Function, *iterables: Iterable[Any], chunksize: int = 1, **options: Any
     ) -> Iterator[Any]:
         _check_picklable(fn)

@@ -190,7 +190,7 @@ def yield_to_others() -> None:
         _run_next_task(read_clock() + TIME_SLICE_SECONDS)
 
 
-def poll[T](value: T) -> T:
+def yield_and_return[T](value: T) -> T:
     """Return `value`, the answer to a question such as `is_alive()`, after yielding."""
     yield_to_others()
     return value
