@@ -24,7 +24,7 @@ def is_documented(dotted_name):
 
 def list_sources(lab):
     yield from re.findall(
-        r"(?s)```python\n(.*?)```", (REPOSITORY / f"assignments/{lab}.md").read_text()
+        r"(?s)```python\n(?!# IGNORE)(.*?)```", (REPOSITORY / f"assignments/{lab}.md").read_text()
     )
     for directory in ("solutions", "student_template/neuronkit"):
         for path in (REPOSITORY / directory).rglob("*.py"):
