@@ -109,10 +109,10 @@ def _parse_lab_settings(
         raise ValueError(f"the lab name {lab!r} may hold only letters, digits, `_` and `-`.")
     if "fixed_limits" in table:
         raise ValueError(f"[labs.{lab}]: Object contains unknown field `fixed_limits`")
-    for key in TIME_KEYS:
-        if type(day := table.get(key)) is date:
+    for name in TIME_KEYS:
+        if type(day := table.get(name)) is date:
             raise ValueError(
-                f"[labs.{lab}]: {key} = {day} has no time of day. Write {day}T23:59:00."
+                f"[labs.{lab}]: {name} = {day} has no time of day. Write {day}T23:59:00."
             )
     try:
         settings = msgspec.convert(table, LabSettings)

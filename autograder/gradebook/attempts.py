@@ -86,20 +86,28 @@ class AttemptWriter:
                 self._by_file_name[PurePosixPath(attempt.source).name].append(attempt)
 
     def add_uploads(self, uploads: list[ReceivedUpload], submitted_at: datetime | None) -> None:
-        """`submitted_at` is the time of those to which the platform gives none."""
+        """`submitted_at` is the time of new uploads to which the platform gives none."""
         self._recognize_copied_classes(uploads)
         sources = {item.upload.source for item in uploads}
         new_uploads, repeated_attempts = [], []
         for item in uploads:
             attempt = self._find_attempt(item) or self._find_moved_attempt(item, sources)
             if attempt:
-                self._update_attempt(attempt, item, submitted_at)
+                self._update_attempt(attempt, item, None)
                 repeated_attempts.append(attempt)
             else:
                 new_uploads.append(item)
         owners = self.resolver.find_owners([item.upload for item in new_uploads])
         for item, students in zip(new_uploads, owners, strict=True):
-            self._create_attempt(item, students, submitted_at)
+            attempt = self._create_attempt(item, students, submitted_at)
+            attempt.is_group = self.resolver.is_group_upload(item.upload)
+        # A directory that is graded again for one late file must not make its other files late.
+        times = [attempt.submitted_at for attempt in repeated_attempts]
+        if submitted_at and not new_uploads and submitted_at not in times:
+            is_correction = len(uploads) == 1 and uploads[0].upload.submitted_at is None
+            for attempt in repeated_attempts:
+                if is_correction or not attempt.submitted_at:
+                    attempt.submitted_at = submitted_at
         self._mark_missing_sources(sources)
         self.expand_groups(repeated_attempts)
 
@@ -153,6 +161,7 @@ class AttemptWriter:
             attempt
             for attempt in attempts
             if len(attempt.owners) == len(attempt.uploaders) == 1
+            and not attempt.is_group
             and self.resolver.is_group_upload(convert_attempt(attempt))
         ]
         assignments = select(schema.Decision.attempt_id).filter_by(
@@ -170,6 +179,8 @@ class AttemptWriter:
             )
             if (is_waiting and owner not in members) or (is_member and len(members) > 1):
                 attempt.owners = [schema.AttemptOwner(student_id=item.id) for item in members]
+                attempt.is_group = True
+                self._registry.changed_ids |= {owner.id, *(item.id for item in members)}
                 if is_waiting:
                     self._copy_decisions(owner, members)
 
@@ -306,8 +317,6 @@ class AttemptWriter:
     ) -> None:
         """The content is stored again, since another build may extract more from the same files."""
         upload = item.upload
-        if attempt.platform == "moodle":  # its time is the worksheet's
-            submitted_at = attempt.submitted_at or submitted_at
         attempt.submitted_at = upload.submitted_at or submitted_at or attempt.submitted_at
         # Canvas removes its late mark after an extension.
         keeps_late_mark = attempt.is_marked_late and upload.platform != "canvas"

@@ -48,7 +48,7 @@ class RowInputs:
         """Whether `attempt` holds the answer that the author of `decision` saw."""
         if not attempt or decision.attempt_id == attempt.id:
             return decision.attempt_id == (attempt and attempt.id)
-        if decision.attempt_id not in (other.id for other in self.attempts):
+        if not decision.attempt_id or all(a.id != decision.attempt_id for a in self.attempts):
             return False
         seen, current = (self.answer_digests.get(i, {}) for i in (decision.attempt_id, attempt.id))
         name = decision.question or ""
@@ -123,10 +123,8 @@ def _load_attempts(
 
 def _copy_times(attempts: list[Attempt], timezone: str) -> list[Attempt]:
     """An attempt with no time takes the earliest time, or the late mark, of an equal one."""
-    timed = [attempt for attempt in attempts if attempt.submitted_at]
-    timed.sort(
-        key=lambda attempt: attempt.submitted_at and get_timestamp(attempt.submitted_at, timezone)
-    )
+    times = {a.id: get_timestamp(a.submitted_at, timezone) for a in attempts if a.submitted_at}
+    timed = sorted((a for a in attempts if a.id in times), key=lambda attempt: times[attempt.id])
     originals = {
         attempt.content_digest: attempt
         for attempt in reversed(timed + [a for a in attempts if a.sequence])

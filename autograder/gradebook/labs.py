@@ -9,7 +9,7 @@ import msgspec
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from autograder.course.config import CourseSettings
+from autograder.course.config import CourseSettings, TermPolicy
 from autograder.gradebook import schema
 from autograder.gradebook.records import GradebookSettings, Policy
 from autograder.models import LabInfo
@@ -40,11 +40,23 @@ def ensure_lab(session: Session, name: str) -> schema.Lab:
     return lab
 
 
+def _list_configured_labs(session: Session, settings: CourseSettings) -> list[schema.Lab]:
+    return list(session.scalars(select(schema.Lab).where(schema.Lab.name.in_(settings.labs))))
+
+
+def save_term_policy(session: Session, settings: CourseSettings) -> None:
+    """Store the weights and `[term]`, which change no lab's score."""
+    course = session.get_one(schema.Course, 1)
+    course.drop_lowest, course.letters = settings.term.drop_lowest, settings.term.letters
+    for lab in _list_configured_labs(session, settings):
+        lab.weight = settings.labs[lab.name].weight
+
+
 def save_policies(session: Session, settings: CourseSettings) -> None:
     """A lab that `settings` no longer lists keeps its own dates and weight."""
     course = session.get_one(schema.Course, 1)
-    course.drop_lowest, course.letters = settings.term.drop_lowest, settings.term.letters
-    for lab in session.scalars(select(schema.Lab).where(schema.Lab.name.in_(settings.labs))).all():
+    save_term_policy(session, settings)
+    for lab in _list_configured_labs(session, settings):
         for name, value in msgspec.structs.asdict(create_policy(settings, lab.name)).items():
             setattr(lab if name in LAB_POLICY_FIELDS else course, name, value)
 
@@ -70,6 +82,7 @@ def load_settings(session: Session) -> dict[int, GradebookSettings]:
             _decode_lab_info(lab.info),
             Policy(**course_values, **{name: getattr(lab, name) for name in LAB_POLICY_FIELDS}),
             question_ids[lab.id],
+            TermPolicy(course.drop_lowest, course.letters),
             course.root,
         )
         for lab in session.scalars(labs)

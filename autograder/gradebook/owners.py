@@ -116,6 +116,8 @@ class OwnerResolver:
                 student = student if is_waiting or is_named else None
             if student:
                 students[account] = student
+                if student.conflict:  # they may have corrected the id that they typed
+                    registry.add_identifiers(student, claim.person, replaces=True)
             else:
                 is_typed = claim.platform == "gradescope"
                 matches[account] = self._index.match_person(claim.person, is_sid_typed=is_typed)

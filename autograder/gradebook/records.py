@@ -5,6 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from autograder.course.config import TermPolicy
 from autograder.gradebook.points import round_points
 from autograder.gradebook.schema import DecisionKind, StudentStatus
 from autograder.intake.people import Person
@@ -53,6 +54,7 @@ class GradebookSettings(Struct, frozen=True):
     lab: LabInfo
     policy: Policy
     question_ids: dict[str, int]
+    term: TermPolicy
     course_root: str = ""  # empty for the packaged course
 
     @property
@@ -60,6 +62,11 @@ class GradebookSettings(Struct, frozen=True):
         """Unlike `lab.max_score`, this leaves out extra credit."""
         points = (p for name, p in self.lab.points.items() if name not in self.policy.extra_credit)
         return sum_points(points)
+
+    @property
+    def depends_on_other_labs(self) -> bool:
+        """Whether a student's row can change with their rows in other labs."""
+        return bool(self.policy.slip_days or self.term.drop_lowest or self.term.letters)
 
     @property
     def assignment(self) -> Assignment:
@@ -212,6 +219,8 @@ class Row(Struct, frozen=True, omit_defaults=True):
     late_days: int = 0  # including those that slip days cover
     slip_days_used: int = 0
     slip_days_left: int = 0  # after this lab
+    is_dropped_lab: bool = False  # by `drop_lowest`, among the labs graded so far
+    letter: str = ""  # for the term so far; only the row of the last lab has it
     is_late: bool = False
     due: datetime | None = None  # after any extension
     question_scores: dict[str, float] = {}  # after marks and overrides

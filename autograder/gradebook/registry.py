@@ -168,7 +168,10 @@ class Registry:
         sources = {
             student.id: student
             for student in candidates
-            if student.status not in ROSTER_STATUSES and not student.canonical_id
+            if not student.canonical_id
+            # An unassigned row with no upload left is nobody, whatever its name.
+            if student.status == "unlisted"
+            or (student.status == "unassigned" and attempt_labs[student.id])
         }
         if not sources:
             return

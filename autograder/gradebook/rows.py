@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from sqlalchemy import delete, exists, insert, select, update
 from sqlalchemy.orm import Session, aliased
 
+from autograder.course.config import TermPolicy
 from autograder.gradebook import schema
 from autograder.gradebook.flags import ExportContext, create_row_flags
 from autograder.gradebook.inputs import RowInputs, load_inputs
@@ -26,8 +27,10 @@ from autograder.gradebook.records import (
 )
 from autograder.gradebook.scoring import compute_row
 from autograder.gradebook.students import CANONICAL_ID, load_students
+from autograder.gradebook.term import LabScore, TermRow, add_total, create_term_lab
 from autograder.gradebook.times import get_current_time
 from autograder.gradebook.worksheets import load_replaceable_grades
+from autograder.intake.people import Person
 from autograder.storage import compute_digest
 
 BATCH_SIZE = 500  # students in memory at once
@@ -46,7 +49,7 @@ def refresh_rows(
 ) -> list[RowChange]:
     """Recompute the rows of these students in these labs, by default all. Returns new scores.
 
-    With slip days, a change in one lab can change the later ones, which are then included.
+    All labs are included under a policy by which a change in one can change the others.
     """
     changes = []
     for students, labs, rows in generate_rows(session, student_ids, lab_ids):
@@ -59,7 +62,7 @@ def generate_rows(
 ) -> Iterator[tuple[list[Student], dict[int, GradebookSettings], Rows]]:
     """Compute rows in batches, without storing them."""
     labs = load_settings(session)
-    if lab_ids is not None and not any(settings.policy.slip_days for settings in labs.values()):
+    if lab_ids is not None and not any(item.depends_on_other_labs for item in labs.values()):
         labs = {lab_id: settings for lab_id, settings in labs.items() if lab_id in lab_ids}
     statement = select(CANONICAL_ID)
     if student_ids is not None:
@@ -81,20 +84,37 @@ def _compute_rows(
     }
     rows = {}
     for student in students:
-        used_slip_days = 0
+        own_rows, used_slip_days = {}, 0
         for lab_id, settings in labs.items():  # in order of due date
+            if _has_row(item := inputs[student.id, lab_id]):
+                row, candidates = compute_row(item, settings.policy.slip_days - used_slip_days)
+                used_slip_days += row.slip_days_used
+                keys = duplicate_keys[student.id, lab_id]
+                flags = create_row_flags(row, candidates, item, keys, contexts[lab_id])
+                own_rows[lab_id] = replace(row, flags=flags)
+        if own_rows and student.is_in_term:
+            _add_term_results(own_rows, labs)
+        for lab_id, row in own_rows.items():
             item = inputs[student.id, lab_id]
-            if not _has_row(item):
-                continue
-            row, candidates = compute_row(item, settings.policy.slip_days - used_slip_days)
-            used_slip_days += row.slip_days_used
-            keys = duplicate_keys[student.id, lab_id]
-            row = replace(
-                row, flags=create_row_flags(row, candidates, item, keys, contexts[lab_id])
-            )
             content = msgspec.json.encode([row, item.attempts, item.summaries, item.decisions])
             rows[student.id, lab_id] = replace(row, digest=compute_digest([content])[:16])
     return rows
+
+
+def _add_term_results(rows: dict[int, Row], labs: dict[int, GradebookSettings]) -> None:
+    """Record in one student's `rows` which labs are dropped, and their letter, for feedback."""
+    last_id = list(rows)[-1]
+    if (policy := labs[last_id].term) == TermPolicy():
+        return
+    scores = {labs[i].lab.name: LabScore(0, row.status, row.score) for i, row in rows.items()}
+    term_row = TermRow("", Person(), scores=scores)
+    add_total(
+        term_row, [create_term_lab(item, item.policy.weight) for item in labs.values()], policy
+    )
+    for lab_id, row in rows.items():
+        is_dropped = labs[lab_id].lab.name in term_row.dropped_labs
+        letter = term_row.letter if lab_id == last_id else ""
+        rows[lab_id] = replace(row, is_dropped_lab=is_dropped, letter=letter)
 
 
 def _has_row(inputs: RowInputs) -> bool:
@@ -194,7 +214,7 @@ def _save_rows(
     history, now = load_history(session, students, changed_lab_ids), get_current_time()
     grades, score_changes, changes = [], [], []
     for (student_id, lab_id), row in changed_rows.items():
-        values = {"student_id": student_id, "lab_id": lab_id}
+        values: dict[str, object] = {"student_id": student_id, "lab_id": lab_id}
         values |= {"status": row.status, "score": row.score}
         attempt_id = row.attempt.id if row.attempt else None
         grade = {"attempt_id": attempt_id, "is_flagged": bool(row.flags), "typed_id": row.typed_id}

@@ -218,6 +218,7 @@ class Attempt(Base):
     sequence: Mapped[int] = mapped_column(default=0)  # Canvas's attachment id
     download_name: Mapped[str] = mapped_column(default="")  # a feedback archive repeats it
     is_isolated: Mapped[bool] = mapped_column(default=False)  # a student may have chosen its name
+    is_group: Mapped[bool] = mapped_column(default=False)  # its owners came from a named group
     is_source_missing: Mapped[bool] = mapped_column(default=False)
     fingerprint: Mapped[str]  # the digest of the uploaded files
     content_digest: Mapped[str] = mapped_column(default="")  # equal for copies under any file name

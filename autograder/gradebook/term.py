@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from autograder.course.config import TermPolicy
 from autograder.gradebook.points import round_points
-from autograder.gradebook.records import RowStatus
+from autograder.gradebook.records import GradebookSettings, RowStatus
 from autograder.intake.people import Person
 
 
@@ -31,7 +31,12 @@ class TermRow:
     scores: dict[str, LabScore] = field(default_factory=dict)  # by lab name
     total: float | None = None  # in percent; None until every lab that counts has a final score
     letter: str = ""
+    dropped_labs: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+
+
+def create_term_lab(settings: GradebookSettings, weight: float) -> TermLab:
+    return TermLab(settings.lab.name, settings.lab.title, settings.max_score, weight)
 
 
 def add_total(row: TermRow, labs: list[TermLab], policy: TermPolicy) -> None:
@@ -54,9 +59,8 @@ def add_total(row: TermRow, labs: list[TermLab], policy: TermPolicy) -> None:
     if not (is_final and fractions):
         return
     kept_labs, mean = _select_best_labs(fractions, max(len(fractions) - policy.drop_lowest, 1))
-    row.notes += [
-        f"{lab.name}: dropped as a lowest score." for lab in fractions if lab not in kept_labs
-    ]
+    row.dropped_labs = [lab.name for lab in fractions if lab not in kept_labs]
+    row.notes += [f"{name}: dropped as a lowest score." for name in row.dropped_labs]
     row.total = total = round_points(100 * mean)
     reached = [letter for letter, minimum in policy.letters.items() if total >= minimum]
     row.letter = max(reached, key=policy.letters.__getitem__, default="")

@@ -25,7 +25,7 @@ from autograder.gradebook.directory import (
 )
 from autograder.gradebook.duplicates import update_possible_duplicates
 from autograder.gradebook.flags import format_keys
-from autograder.gradebook.records import Student
+from autograder.gradebook.records import ROSTER_STATUSES, Student
 from autograder.gradebook.rows import refresh_rows
 from autograder.gradebook.store import Gradebook, list_gradebooks
 from autograder.gradebook.students import get_student
@@ -42,6 +42,7 @@ from autograder.storage import write_atomically
 
 REPLACEMENT = "[erased]"
 MIN_TERM_LENGTH = 3  # a shorter identifier also occurs in other text
+MIN_NUMBER_LENGTH = 5  # a shorter number may be a score or a year
 MAX_SEARCHED_FILE_BYTES = 200 << 20
 TERM_KINDS = ("key", "sid", "email", "username", "alias")
 
@@ -114,7 +115,13 @@ def _collect_traces(session: Session, student: Student) -> _Traces:
         ),
     ]
     other_terms = {value.casefold() for owner_id, value in values if owner_id not in ids}
-    terms = {value for owner_id, value in values if owner_id in ids}
+    # The name of a file that was merged or assigned, such as "notebook", may be any word.
+    file_names = select(identifier.student_id).filter_by(kind="alias")
+    file_ids = set(
+        session.scalars(file_names.join(table).where(table.status.not_in(ROSTER_STATUSES)))
+    )
+    person_ids = ids - file_ids | {student.id}
+    terms = {value for owner_id, value in values if owner_id in person_ids}
     for name in [term for term in terms if " " in term]:  # "Ada Example" and "Example, Ada"
         first, _, last = name.rpartition(" ")
         family, comma, given = name.partition(", ")
@@ -122,14 +129,17 @@ def _collect_traces(session: Session, student: Student) -> _Traces:
     patterns = [
         re.escape(term)
         for term in sorted(terms, key=len, reverse=True)
-        if len(term) >= MIN_TERM_LENGTH and term.casefold() not in other_terms
+        if len(term) >= (MIN_NUMBER_LENGTH if term.isdigit() else MIN_TERM_LENGTH)
+        and term.casefold() not in other_terms
     ]
     canvas_ids = select(identifier.value).filter_by(kind="canvas_id")
     return _Traces(
         ids,
         set(session.scalars(select(table.key).where(table.id.in_(ids)))),
         set(session.scalars(canvas_ids.where(identifier.student_id.in_(ids)))),
-        re.compile(rf"(?<![^\W_])(?:{'|'.join(patterns) or '(?!)'})(?![^\W_])", re.IGNORECASE),
+        re.compile(
+            rf"(?<![^\W_])(?<!\d\.)(?:{'|'.join(patterns) or '(?!)'})(?![^\W_])", re.IGNORECASE
+        ),
     )
 
 
@@ -213,7 +223,7 @@ def _delete_records(session: Session, traces: _Traces) -> list[str]:
     kept_names = (EXPORT_STATE_NAME, "solution")  # the next export replaces the first
     session.execute(delete(schema.LabCache).where(schema.LabCache.name.not_in(kept_names)))
     for column in (decision.reason, decision.text, schema.Rule.comment, schema.Student.conflict):
-        table = column.class_
+        table = column.parent.class_
         for key, text in session.execute(select(table.id, column).where(column != "")).all():
             if (redacted := traces.redact_text(text)) != text:
                 setattr(session.get_one(table, key), column.key, redacted)

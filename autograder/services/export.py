@@ -102,7 +102,8 @@ def _write_lab_exports(gradebook: Gradebook) -> list[str]:
         files = {f"{platform}.csv": encode_csv(table) for platform, table in tables.items()}
         files[GRADES_FILE_NAME] = encode_csv(create_grades_table(settings, rows))
         files["report.html"] = render_report_page(settings, rows, len(pairs))
-        settings_digest = compute_digest([msgspec.json.encode(settings)])[:8]
+        page_settings = (settings.lab, replace(settings.policy, weight=1), settings.term)
+        settings_digest = compute_digest([msgspec.json.encode(page_settings)])[:8]
         state = ExportState(
             file_digests={name: [compute_digest([content])] for name, content in files.items()},
             scores=[{row.key: get_row_scores(row) for row in rows}],

@@ -103,7 +103,9 @@ def grade_lab(
     build_lab()
     bundle = Bundle(request.dist / request.lab / BUNDLE_NAME)
     _check_extra_credit(course, bundle.lab)
-    worksheet = request.worksheet and read_worksheet(request.worksheet, bundle.lab, request.column)
+    worksheet = None
+    if request.worksheet:
+        worksheet = read_worksheet(request.worksheet, bundle.lab, request.column)
     start_time = time.monotonic()
     with ExitStack() as stack:
         if request.dry_run:
@@ -262,7 +264,7 @@ def _switch_build(
         session.get_one(schema.Course, 1).root = str(course.root) if course.editable else ""
         save_policies(session, course.settings)
         labs = load_settings(session)
-        lab_ids = {gradebook.lab_id, *(i for i in labs if labs[i].policy != old_labs[i].policy)}
+        lab_ids = {gradebook.lab_id, *(i for i in labs if labs[i] != old_labs[i])}
         for lab_id in lab_ids:
             if labs[lab_id] != old_labs[lab_id]:
                 session.get_one(schema.Lab, lab_id).revision += 1

@@ -7,13 +7,15 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from autograder.gradebook import schema
+from autograder.gradebook.attempts import AttemptWriter
 from autograder.gradebook.duplicates import update_possible_duplicates
 from autograder.gradebook.flags import format_keys
-from autograder.gradebook.records import RowChange
+from autograder.gradebook.labs import load_settings
+from autograder.gradebook.records import GradebookSettings, RowChange
 from autograder.gradebook.registry import Registry
 from autograder.gradebook.roster import RosterSummary, apply_roster, reconcile_with_roster
 from autograder.gradebook.rows import refresh_rows
-from autograder.gradebook.worksheets import link_worksheet
+from autograder.gradebook.worksheets import link_worksheet, load_worksheet
 from autograder.intake.platforms.roster import read_roster
 from autograder.services.directories import open_database
 from autograder.services.export import write_stale_exports
@@ -31,14 +33,30 @@ def set_roster(
     with open_database(directory, create=True) as database:
         with database.transaction() as session:
             registry = Registry(session)
+            had_groups = session.scalar(select(schema.GroupMember.id).limit(1))
             summary = apply_roster(registry, entries, ignores_names=trusts_ids)
-            reconcile_with_roster(registry)
             changed_ids = registry.changed_ids
+            for settings in load_settings(session).values():
+                # A change of groups is for later labs, unless the roster names this one.
+                name = settings.lab.name
+                if any(name in e.lab_groups or (e.groups and not had_groups) for e in entries):
+                    changed_ids |= _expand_groups(session, settings)
+            reconcile_with_roster(registry := Registry(session))
+            changed_ids |= registry.changed_ids
             for lab_id in session.scalars(select(schema.Worksheet.lab_id)).all():
                 link_worksheet(registry := Registry(session, lab_id))
                 changed_ids |= registry.changed_ids
             changes = refresh_students(session, changed_ids, None, "roster")
         return changes, [*describe_roster_changes(summary), *write_stale_exports(database)]
+
+
+def _expand_groups(session: Session, settings: GradebookSettings) -> set[int]:
+    """Returns the ids of the students who gained or lost an attempt."""
+    registry = Registry(session, settings.lab_id)
+    worksheet = load_worksheet(session, settings.lab_id)
+    writer = AttemptWriter(registry, settings.lab, settings.question_ids, worksheet)
+    writer.expand_groups(writer.attempts)
+    return registry.changed_ids
 
 
 def refresh_students(

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from msgspec.structs import replace
-from sqlalchemy import exists, func, select
+from sqlalchemy import exists, func, select, update
 
 from autograder.course.config import CourseSettings, TermPolicy, read_settings
 from autograder.course.paths import CONFIG_PATH
@@ -14,16 +14,18 @@ from autograder.errors import UserError
 from autograder.gradebook import schema
 from autograder.gradebook.database import Database
 from autograder.gradebook.flags import format_keys
-from autograder.gradebook.labs import create_policy, load_settings
+from autograder.gradebook.labs import create_policy, load_settings, save_term_policy
 from autograder.gradebook.matching import StudentIndex
 from autograder.gradebook.records import GradebookSettings
 from autograder.gradebook.registry import allocate_key, normalize_key
+from autograder.gradebook.rows import refresh_rows
 from autograder.gradebook.store import Gradebook
 from autograder.gradebook.students import load_students
-from autograder.gradebook.term import LabScore, TermLab, TermRow, add_total
+from autograder.gradebook.term import LabScore, TermLab, TermRow, add_total, create_term_lab
 from autograder.intake.people import combine_people
 from autograder.intake.platforms.spreadsheet import encode_csv, read_table
 from autograder.reports.tables import TERM_COLUMNS, create_term_table
+from autograder.services.export import write_stale_exports
 from autograder.storage import write_if_changed
 
 
@@ -80,7 +82,23 @@ def write_term_csv(gradebooks: list[Gradebook], path: Path) -> Term:
         raise UserError(describe_stale_lab(term.stale_labs[0]))
     table = create_term_table(term.labs, term.rows, has_letters=bool(term.policy.letters))
     write_if_changed(path, encode_csv(table))
+    for database in {gradebook.database for gradebook in gradebooks}:
+        term.warnings += _store_term_policy(database)
     return term
+
+
+def _store_term_policy(database: Database) -> list[str]:
+    """Bring what feedback says about the term up to date with the weights and `[term]`."""
+    with database.transaction() as session:
+        stored, old_labs = session.get_one(schema.Course, 1), load_settings(session)
+        if root := _find_course_root(database, stored.root):
+            save_term_policy(session, read_settings(root / CONFIG_PATH))
+        if (labs := load_settings(session)) == old_labs:
+            return []
+        if any(item.term != TermPolicy() for item in (*old_labs.values(), *labs.values())):
+            session.execute(update(schema.Lab).values(revision=schema.Lab.revision + 1))
+            refresh_rows(session, "term policy")
+    return write_stale_exports(database)
 
 
 def describe_stale_lab(name: str) -> str:
@@ -104,7 +122,7 @@ def _add_lab(term: Term, settings: GradebookSettings, course: CourseSettings | N
         stored = replace(settings.policy, weight=weight, platform_points=policy.platform_points)
         if stored != policy or any(lab.points.get(name) != points[name] for name in points):
             term.stale_labs.append(lab.name)
-    term.labs.append(TermLab(lab.name, lab.title, settings.max_score, weight))
+    term.labs.append(create_term_lab(settings, weight))
 
 
 def _load_rows(term: Term, database: Database, gradebooks: list[Gradebook]) -> list[TermRow]:
@@ -123,7 +141,7 @@ def _load_rows(term: Term, database: Database, gradebooks: list[Gradebook]) -> l
     root = _find_course_root(database, stored.root)
     course = read_settings(root / CONFIG_PATH) if root else None
     if not term.course_root:
-        term.policy = course.term if course else TermPolicy(stored.drop_lowest, stored.letters)
+        term.policy = course.term if course else labs[min(names)].term
         term.course_root = root
     for lab_id in names:
         _add_lab(term, labs[lab_id], course)

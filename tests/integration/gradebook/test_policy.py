@@ -90,6 +90,14 @@ def test_a_file_with_no_time_is_flagged_until_it_is_given_one(enrolled):
     assert not get_flags(enrolled.grade("a", "s1.ipynb"))
 
 
+def test_a_time_dates_only_the_new_files_of_a_directory(enrolled):
+    enrolled.configure(LATE, a=DUE)
+    for key, day in (("s1", None), ("s2", 1), ("s3", 3), ("s3", 3)):
+        enrolled.write(f"class/{key}.ipynb", FULL)
+        grades = enrolled.grade("a", "class", *(["--submitted-at", format_day(day)] if day else []))
+    assert get_scores(grades) == {"s1": 100, "s2": 100, "s3": 80, "s4": "missing"}
+
+
 def test_a_day_with_a_clock_change_is_one_day(enrolled):
     enrolled.configure(f'timezone = "Europe/London"\n{LATE}', a="due = 2027-10-30T20:00:00")
     assert enrolled.submit("a", "s1", FULL, "2027-10-31 19:30").get_score("s1") == 90
@@ -167,6 +175,11 @@ def test_the_term_drops_the_best_lab_to_drop_and_gives_letters(enrolled):
     assert enrolled.read_term()["s1"] == "70"
     assert enrolled.read_term("notes")["s1"] == "b: dropped as a lowest score."
     assert list(enrolled.read_term("letter").values()) == ["A", "F", "F", "F"]
+    pages = [enrolled.read_feedback(lab, "s1") for lab in "abc"]
+    assert ["this one is dropped" in page for page in pages] == [False, True, False]
+    assert "graded so far is A" in pages[2]
+    enrolled.decide("override", "a", "s1", "--points", 85)
+    assert "graded so far is B" in enrolled.read_feedback("c", "s1")
 
 
 def test_dropping_labs_equals_the_best_of_all_subsets():

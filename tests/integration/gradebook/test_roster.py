@@ -100,11 +100,20 @@ def test_a_later_rosters_teams_leave_an_earlier_lab_unchanged(term):
     assert get_scores(term.grade("a", "a", "--roster", "roster.csv")) == expected
 
 
-def test_a_groups_upload_and_its_override_reach_the_members_named_later(term):
+def test_a_team_of_one_gains_no_member_from_a_later_roster(term):
+    roster = "sid,canvas_id,group\ns1,101,Owls\ns2,102,Elks\n"
+    term.set_roster(roster)
+    term.grade("a", term.write("owls_101_9001_a.ipynb", FULL))
+    grades = term.grade("a", "--roster", term.write("next.csv", roster.replace("Elks", "Owls")))
+    assert get_submitted_scores(grades) == {"s1": 100}
+
+
+@pytest.mark.parametrize("command", [("roster",), ("grade", "a", "--roster")])
+def test_a_groups_upload_and_its_override_reach_the_members_named_later(term, command):
     term.submit("a", "Owls", HALF)
     term.decide("override", "a", "Owls", "--points", 70)
-    grades = term.grade("a", "--roster", term.write("teams.csv", TEAMS))
-    assert get_submitted_scores(grades) == {"s1": 70, "s2": 70}
+    term.run(*command, term.write("teams.csv", TEAMS))
+    assert get_submitted_scores(term.read_grades("a")) == {"s1": 70, "s2": 70}
 
 
 def test_a_changed_email_is_flagged_until_one_merge(term):

@@ -88,6 +88,7 @@ def upgrade() -> None:
         sa.Column("sequence", sa.Integer(), nullable=False),
         sa.Column("download_name", sa.Text(), nullable=False),
         sa.Column("is_isolated", sa.Boolean(), nullable=False),
+        sa.Column("is_group", sa.Boolean(), nullable=False),
         sa.Column("is_source_missing", sa.Boolean(), nullable=False),
         sa.Column("fingerprint", sa.Text(), nullable=False),
         sa.Column("content_digest", sa.Text(), nullable=False),
