@@ -47,10 +47,8 @@ class _MasterNames:
         self._bound_names: set[str] = set()
         self._permitted: set[str] = set()
         for source in sources:
-            for code in (source, mask_magics(source)):
-                with suppress(SyntaxError):  # a magic
-                    self._add_cell(ast.parse(code), source)
-                    break
+            with suppress(SyntaxError):  # a cell magic
+                self._add_cell(ast.parse(mask_magics(source)), source)
         values = defaultdict(set)
         for name, full_name in find_import_aliases(self._imports):
             values[name].add(full_name)
