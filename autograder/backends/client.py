@@ -14,7 +14,9 @@ from autograder.runner.frames import read_frame, write_frame
 
 
 class ServiceExitedError(UserError):
-    pass
+    def __init__(self, output: str) -> None:
+        super().__init__(f"The grader stopped: {output.rpartition('\n')[2]}")
+        self.output = output
 
 
 class ServiceClient:
@@ -48,8 +50,7 @@ class ServiceClient:
         try:
             return read_frame(self._process.stdout_fd)
         except EOFError:
-            message = f"The grader stopped: {self._process.wait_for_error()}"
-            raise ServiceExitedError(message) from None
+            raise ServiceExitedError(self._process.wait_for_error()) from None
 
     def close(self) -> None:
         self._process.close()

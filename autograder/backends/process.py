@@ -51,11 +51,10 @@ class ServiceProcess:
         self.stdin_fd, self.stdout_fd = process.stdin.fileno(), process.stdout.fileno()
 
     def wait_for_error(self) -> str:
-        """Wait until the process exits, and return its last line of standard error."""
+        """Wait until the process exits, and return its standard error."""
         exit_code = self._process.wait()
         self._stderr_file.seek(0)
-        last_line = self._stderr_file.read().decode(errors="replace").strip().split("\n")[-1]
-        return last_line or f"exit code {exit_code}"
+        return self._stderr_file.read().decode(errors="replace").strip() or f"exit code {exit_code}"
 
     def close(self) -> None:
         """On EOF the service kills its runners and removes its directory. May be called twice."""

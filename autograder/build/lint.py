@@ -4,15 +4,18 @@ import ast
 import math
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from autograder.build.cases import MESSAGE_KEYS, is_function_test
 from autograder.build.files import Files, read_content
+from autograder.build.imports import find_global_names
 from autograder.build.leak_lint import find_marker_leaks
 from autograder.build.master import Master, MasterQuestion, MasterTest
 from autograder.build.otter_config import find_unknown_keys, read_otter_config
 from autograder.catalogue import Answer
 from autograder.course.samples import format_catalogue_error
+from autograder.course.sources import KIT_PATH
 from autograder.errors import UserError, format_suggestion
 
 QUESTION_KEYS = ("name", "points", "check_cell", "all_or_nothing", "manual", "export")
@@ -75,6 +78,43 @@ def lint_catalogue(master: Master, answers: list[Answer], slow: list[str]) -> It
         )
 
 
+def find_unknown_names(master: Master, answers: list[Answer], files: Files) -> Iterator[str]:
+    """Warnings for a mistake that is not in `answers`, or a figure that is not in `files`."""
+    if master.is_stock:
+        return
+    mistakes = {answer.name for answer in answers}
+    stem = f"{KIT_PATH}/{master.path.stem}/figures"
+    source = read_content(files.get(f"{stem}.py") or files.get(f"{stem}/__init__.py", b"")).decode(
+        errors="replace"
+    )
+    figures = find_global_names(source)
+    for cell in (cell for cell in master.cells if cell.node.cell_type == "code"):
+        with suppress(UserError):  # a cell magic
+            for node in ast.walk(cell.parse_python()):
+                match node:
+                    case ast.Attribute(ast.Name("show"), name) if name not in figures:
+                        if not ("import *" in source or "__getattr__" in figures):
+                            text = f"{stem} defines no `{name}`.{format_suggestion(name, figures)}"
+                            yield cell.format_error(text, node.lineno)
+                    case ast.keyword("mistake" | "mistakes", value) if cell.block == "TESTS":
+                        for names in _list_mistake_candidates(value):
+                            if names and mistakes.isdisjoint(names):
+                                yield cell.format_error(
+                                    f"`{'` or `'.join(names)}` must be a catalogued mistake, or "
+                                    "students get no hint for it",
+                                    node.lineno,
+                                )
+
+
+def _list_mistake_candidates(node: ast.expr) -> Iterator[list[str]]:
+    """For each mistake that the literal `node` names, its strings: a key or a value is the name."""
+    items = zip(node.keys, node.values, strict=True) if isinstance(node, ast.Dict) else [[node]]
+    for item in items:
+        if all(isinstance(part, ast.Constant) for part in item):
+            values = [part.value for part in item if isinstance(part, ast.Constant)]
+            yield [value for value in values if value and isinstance(value, str)]
+
+
 def find_lint_warnings(master: Master) -> Iterator[str]:
     """The suspected errors of a stock master that leak nothing."""
     if master.is_stock:
@@ -118,7 +158,8 @@ def _lint_question(question: MasterQuestion, ok_format: bool | None) -> Iterator
     if question.is_stock and isinstance(total, list | dict):
         totals = list(total.values() if isinstance(total, dict) else total)
     if not all(_is_valid_points(value) for value in [*totals, *case_points] if value is not None):
-        yield begin.format_error(f"the points of `{question.name}` must be numbers, 0 or more")
+        text = f"the points of `{question.name}` must be numbers, 0 or more"
+        yield begin.format_error(text, begin.find_line("points:"))
     elif question.tests and total is not None and not question.is_stock:
         assigned = sum(points or 0 for points in case_points)
         is_complete = None not in case_points

@@ -19,12 +19,22 @@ from autograder.course.paths import ARCHIVE_ADVICE
 from autograder.errors import UserError, format_suggestion
 
 BOUNDARY = re.compile(r"#\s+(BEGIN|END)\s+(QUESTION|PROMPT|SOLUTION|TESTS)\b", re.IGNORECASE)
+MARKERS = [
+    f"# {edge} {block}"
+    for edge in ("BEGIN", "END")
+    for block in ("QUESTION", "PROMPT", "SOLUTION", "TESTS")
+]
 POSSIBLE_BOUNDARY = re.compile(r"\s*#\s*(BEG|END|ASSIGNMENT)", re.IGNORECASE)
 ASSIGNMENT_CONFIG = re.compile(r"#\s+ASSIGNMENT\s+CONFIG", re.IGNORECASE)
 TEST_CONFIG = re.compile(
     r"\A.*BEGIN\s*TEST\s*CONFIG.*\n((?s:.*?))^.*END\s*TEST\s*CONFIG.*\n", re.I | re.M
 )
 HIDDEN = re.compile(r"\A\s*#.*\bhidden\b.*\n", re.IGNORECASE)
+EXAMPLE_ADVICE = "A `python` block is a cell, so show other text in a `text` block"
+FENCE_ADVICE = (
+    "Check the fences from here up: a test starts with ```python, a marker with ```otter, and "
+    "each ends with ```"
+)
 
 
 @dataclass
@@ -45,9 +55,12 @@ class MasterCell:
 
     def format_error(self, text: str, line: int = 1) -> str:
         """`text`, prefixed with the position in the master of this cell's `line`."""
+        return f"{self.format_position(line)}: {text}"
+
+    def format_position(self, line: int = 1) -> str:
         if self.first_line is None:
-            return f"{self.path.name}, cell {self.number}, line {line}: {text}"
-        return f"{self.path.name}:{self.first_line + line - 1}: {text}"
+            return f"{self.path.name}, cell {self.number}, line {line}"
+        return f"{self.path.name}:{self.first_line + line - 1}"
 
     def find_line(self, text: str) -> int:
         return self.source[: max(self.source.find(text), 0)].count("\n") + 1
@@ -56,8 +69,10 @@ class MasterCell:
         try:
             config = yaml.safe_load(text) or {}
         except yaml.YAMLError as error:
-            cause = " ".join(str(error).split())
-            raise UserError(self.format_error(f"not valid YAML: {cause}")) from None
+            mark = getattr(error, "context_mark", None) or getattr(error, "problem_mark", None)
+            line = self.find_line(text) + (mark.line if mark else 0)
+            cause = f"not valid YAML: {getattr(error, 'problem', error)}. Write `key: value`"
+            raise UserError(self.format_error(cause, line)) from None
         if not isinstance(config, dict):
             raise UserError(self.format_error("expected lines of `key: value`"))
         return config
@@ -67,7 +82,8 @@ class MasterCell:
         try:
             return ast.parse(mask_magics(self.source))
         except SyntaxError as error:
-            message = self.format_error(f"SyntaxError: {error.msg}", error.lineno or 1)
+            advice = "" if self.block in ("SOLUTION", "TESTS") else f". {EXAMPLE_ADVICE}"
+            message = self.format_error(f"SyntaxError: {error.msg}{advice}", error.lineno or 1)
             raise UserError(message) from None
 
 
@@ -168,6 +184,9 @@ def read_master(path: Path) -> Master:
         text = path.read_text(encoding="utf-8-sig")
         notebook = jupytext.reads(text, path.suffix[1:])
         nodes = extract_all_fenced_otter_cells(notebook.cells)
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise UserError(f"{path.name}:{line}: this is not UTF-8. Save the file as UTF-8.") from None
     except Exception as error:  # jupytext, nbformat and otter share no error type
         raise UserError(f"{path.name} cannot be read: {' '.join(str(error).split())}") from None
     language = str(notebook.metadata.get("kernelspec", {}).get("language", "python"))
@@ -201,20 +220,26 @@ def _group_questions(cells: list[MasterCell]) -> list[MasterQuestion]:
         first_line = cell.source.partition("\n")[0]
         if cell.node.cell_type == "raw" and POSSIBLE_BOUNDARY.match(first_line):
             if not (boundary := BOUNDARY.match(first_line)):
-                raise UserError(
-                    cell.format_error(f"`{first_line}` is not one of otter's block markers")
-                )
+                advice = format_suggestion(first_line.upper(), MARKERS)
+                text = f"`{first_line}` is not one of otter's block markers.{advice}"
+                raise UserError(cell.format_error(text))
+            if re.search(r"^```", cell.source, re.MULTILINE):
+                raise UserError(cell.format_error("this block is not closed. End it with ```"))
             edge, block = boundary[1].upper(), boundary[2].upper()
             expected = block if edge == "END" else "" if block == "QUESTION" else "QUESTION"
             if enclosing != expected:
-                context = f"inside a {enclosing} block" if enclosing else "outside a question"
-                raise UserError(cell.format_error(f"`{first_line}` is not allowed {context}"))
+                text = _describe_misplaced_marker(edge, block, open_blocks)
+                raise UserError(cell.format_error(f"`{first_line}` is not allowed {text}"))
             open_blocks = open_blocks[:-1] if edge == "END" else [*open_blocks, (block, cell)]
             if (edge, block) == ("BEGIN", "QUESTION"):
                 questions.append(MasterQuestion(cell, cell.parse_yaml(cell.source)))
         elif enclosing == "TESTS":
             if cell.node.cell_type != "code":
-                raise UserError(cell.format_error("only code cells are allowed in a TESTS block"))
+                raise UserError(
+                    cell.format_error(
+                        f"only code cells are allowed in a TESTS block. {FENCE_ADVICE}"
+                    )
+                )
             questions[-1].tests.append(MasterTest(cell))
         elif enclosing == "SOLUTION" and cell.node.cell_type == "code":
             questions[-1].solutions.append(cell)
@@ -224,8 +249,22 @@ def _group_questions(cells: list[MasterCell]) -> list[MasterQuestion]:
             questions[-1].provided_code.append(cell)
     if open_blocks:
         block, cell = open_blocks[-1]
-        raise UserError(cell.format_error(f"this {block} block has no `# END {block}`"))
+        raise UserError(cell.format_error(f"this {block} block has no `# END {block}`. Add it"))
     return questions
+
+
+def _describe_misplaced_marker(
+    edge: str, block: str, open_blocks: list[tuple[str, MasterCell]]
+) -> str:
+    if not open_blocks:
+        return "outside a question. Add `# BEGIN QUESTION` above it"
+    enclosing, begin = open_blocks[-1]
+    is_unopened = edge == "END" and block not in dict(open_blocks)
+    marker = f"BEGIN {block}" if is_unopened else f"END {enclosing}"
+    return (
+        f"inside a {enclosing} block, which starts at {begin.format_position()}. Add "
+        f"`# {marker}` above it, in an `otter` block or a raw cell"
+    )
 
 
 def find_answer_names(*questions: MasterQuestion) -> list[str]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from autograder.backends.client import ServiceExitedError
 from autograder.backends.selection import Backend
 from autograder.build.answer_names import index_answer_names
 from autograder.build.bundle import EMPTY_CATALOGUE, BundleContents
@@ -19,9 +20,11 @@ from autograder.build.lint import (
     find_lint_warnings,
     find_merge_conflicts,
     find_syntax_errors,
+    find_unknown_names,
     lint_catalogue,
     lint_master,
 )
+from autograder.build.locations import summarize_traceback
 from autograder.build.manifest import (
     SOLVED_NAME,
     Manifest,
@@ -64,8 +67,12 @@ class StagedLab:
         bundle = self._write_bundle("staged.zip", self.contents.collect_files(EMPTY_CATALOGUE))
         max_jobs = len(self.verification.answers) + 2
         session = self.backend.open_session(bundle, [self.directory, self.dist], max_jobs)
-        with closing(session):
-            yield lambda jobs: {item.key: item.result for item in session.grade(jobs)}
+        try:
+            with closing(session):
+                yield lambda jobs: {item.key: item.result for item in session.grade(jobs)}
+        except ServiceExitedError as error:  # such as a module of the lab that fails on import
+            lab = self.contents.info.name
+            raise_errors(lab, ["The grader stopped:", *summarize_traceback(lab, error.output)])
 
     def _write_bundle(self, name: str, files: Files) -> Bundle:
         write_zip(self.directory / name, files, compresses=False)
@@ -125,7 +132,11 @@ def stage_lab(
     raise_errors(lab, lint_master(master))
     answers = load_catalogue(course.root, lab)
     raise_errors(lab, lint_catalogue(master, answers, settings.slow))
-    for warning in [*config.warnings, *find_lint_warnings(master)]:
+    for warning in [
+        *config.warnings,
+        *find_lint_warnings(master),
+        *find_unknown_names(master, answers, source_files),
+    ]:
         warn(warning)
     points = resolve_points(master, settings.points, config.keys.points_possible)
     assigned = run_otter_assign(master, config, points, course.settings.handout_url)

@@ -5,8 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from autograder.build.imports import find_global_names, find_imports
-from autograder.build.locations import describe_cell_problem, describe_test_error
-from autograder.build.master import Master, MasterCell
+from autograder.build.locations import (
+    describe_cell_problem,
+    describe_test_error,
+    find_advice,
+    translate_positions,
+)
+from autograder.build.master import Master, MasterCell, is_stock_test
 from autograder.build.otter_assign import AssignOutput
 from autograder.catalogue import Answer
 from autograder.course.samples import format_catalogue_error
@@ -19,6 +24,10 @@ NO_SAVED_OUTPUT = "Expected:\n    (nothing)"
 SAVED_OUTPUT_ADVICE = (
     "A doctest's expected output is its cell's saved output. Run the master and save it as "
     ".ipynb, or write the test with `assert`."
+)
+STOCK_TEST_ADVICE = (
+    "This test imports nothing from `neuronkit`, so it ran as a stock otter test. Import its "
+    "checks inside it."
 )
 Errors = dict[str, list[str]]  # by the name of the trial that has them
 
@@ -47,9 +56,7 @@ class Verdicts:
         }
         if not self.master.is_stock:
             errors[SOLVED][:0] = self._describe_cell_errors(results, SOLVED)
-        # In otter's handouts, later cells may well fail until the earlier ones are answered.
-        has_only_own_tests = not any(q.is_stock or q.is_manual for q in self.master.questions)
-        if has_only_own_tests and not errors[SOLVED]:
+        if self._has_only_own_tests and not errors[SOLVED]:
             errors[BLANK] += self._describe_cell_errors(results, BLANK)
         for statement in map(format_import_statement, self.suspect_modules):
             errors[statement] = [*self._describe_handout_answers(results, statement)]
@@ -66,7 +73,14 @@ class Verdicts:
         """What is an error in a neuronkit lab, but is usual in a stock master and leaks nothing."""
         if self.master.is_stock:
             yield from self._describe_cell_errors(results, SOLVED)
+        elif not (self._has_only_own_tests or results[SOLVED].problems):
+            yield from self._describe_cell_errors(results, BLANK)
         yield from self._describe_blank_marks(results[BLANK], is_stock=True)
+
+    @property
+    def _has_only_own_tests(self) -> bool:
+        """Otherwise later cells may well fail until earlier ones are answered, as with otter."""
+        return not any(q.is_stock or q.is_manual for q in self.master.questions)
 
     def _find_grader_errors(self, results: dict[str, Result]) -> Errors:
         """Only those of the first notebook that has no score, since the others repeat them."""
@@ -90,16 +104,23 @@ class Verdicts:
             "" if name == SOLVED else " while its answers are `...`, as a student first sees it"
         )
         for problem in results[name].problems:
-            text = f"{name} does not run cleanly{advice}."
+            text = f"{name} does not run cleanly{advice}:"
             yield describe_cell_problem(self.master, notebook, problem, text)
 
     def _describe_failed_cases(self, result: Result) -> Iterator[str]:
         for question in result.questions:
             for case in _list_failed_cases(question):
-                text = f"{SOLVED} fails {_quote_case(question, case)}\n    "
-                is_unsaved = NO_SAVED_OUTPUT in case.detail + case.feedback
-                text += SAVED_OUTPUT_ADVICE if is_unsaved else "Correct the solution or this test."
-                yield _format_test_error(self._find_test(question, case), text)
+                cell = self._find_test(question, case)
+                text = f"{SOLVED} fails {_quote_case(question, case)}"
+                advice = find_advice(text) or "Correct the solution or this test."
+                if NO_SAVED_OUTPUT in case.detail + case.feedback:
+                    advice = SAVED_OUTPUT_ADVICE
+                elif (
+                    "NameError" in text and is_stock_test(cell.source) and not self.master.is_stock
+                ):
+                    advice = STOCK_TEST_ADVICE
+                text = translate_positions(self.master, self.assigned.solved, text)
+                yield _format_test_error(cell, f"{text}\n    {advice}")
 
     def _describe_blank_marks(self, result: Result, *, is_stock: bool) -> Iterator[str]:
         for question in result.questions:
@@ -147,7 +168,8 @@ class Verdicts:
         known_problems = {problem.text for problem in results[SOLVED].problems}
         causes = [problem.text for problem in result.problems if problem.text not in known_problems]
         if causes and (texts or answer.right):
-            texts = [f"raises an error while it is defined. Correct its body:\n    {causes[0]}"]
+            cause = causes[0].replace("\n", "\n    ")
+            texts = [f"raises an error while it is defined. Correct its body:\n    {cause}"]
         for text in texts:
             yield format_catalogue_error(self.master.path.stem, answer, text)
 
