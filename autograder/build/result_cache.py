@@ -5,9 +5,11 @@ No student's score comes from here.
 
 import ast
 import functools
+import itertools
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -66,6 +68,7 @@ class ResultCache:
     ) -> None:
         """`shared_key` covers all inputs other than the notebook and the tests."""
         self._path, self._shared_key, self._info, self._slow = path, shared_key, info, slow
+        self._compute_cells_digest = functools.cache(self._digest_reached_cells)
         self._case_digests = {q: compute_digest([msgspec.json.encode(cases[q])]) for q in cases}
         self._tests = {q.name: [test.cell.source for test in q.tests] for q in master.questions}
         code_cells = [c for c in master.cells if c.node.cell_type == "code" and c.block != "TESTS"]
@@ -74,45 +77,80 @@ class ResultCache:
         self._results: dict[str, Result] = {}  # each has one question
         with suppress(FileNotFoundError, msgspec.DecodeError):  # JSON would lose an output's NaN
             self._results = msgspec.msgpack.decode(path.read_bytes(), type=dict[str, Result])
-        self._keys: dict[str, set[str]] = {}  # by the name of each trial of this build
+        # For this build: by a trial's name and `record`, then by question.
+        self._keys: dict[tuple[str, bool], dict[str, str]] = {}
         self.graded_count = 0
         self.partly_reused_names: set[str] = set()
 
     def grade(self, grade_jobs: GradeJobs, trials: list[Trial]) -> dict[str, Result]:
         """By name, each trial's result. Only the questions without a stored one are graded."""
-        keys = {t.name: {q: self._compute_key(t, q) for q in t.questions} for t in trials}
-        jobs = []
         for trial in trials:
-            self._keys.setdefault(trial.name, set()).update(keys[trial.name].values())
-            missing = [q for q, key in keys[trial.name].items() if key not in self._results]
-            if missing or not trial.questions:
-                jobs.append(trial.create_job(missing))
-            if {*trial.questions} - {*missing, *self._slow}:
+            keys = {question: self._compute_key(trial, question) for question in trial.questions}
+            self._keys[trial.name, trial.record] = keys
+            if {*trial.questions} - {*self._list_missing(trial), *self._slow}:
                 self.partly_reused_names.add(trial.name)
-        self.graded_count += len(jobs)
-        results = grade_jobs(jobs)
-        for name, question_keys in keys.items():
-            if name in results and results[name].status != "graded":
+        self._grade_in_groups(grade_jobs, trials)
+        pending = [trial for trial in trials if self._list_missing(trial) or not trial.questions]
+        self.graded_count += len(pending)
+        results = grade_jobs([trial.create_job(self._list_missing(trial)) for trial in pending])
+        for trial in trials:
+            if (result := results.get(trial.name)) and result.status != "graded":
                 continue
-            for question in results[name].questions if name in results else []:
-                part = msgspec.structs.replace(results[name], questions=[question])
-                self._results[question_keys[question.name]] = part
-            parts = [self._results[key] for key in question_keys.values()]
+            if result:
+                self._store(trial, result)
+            parts = [self._results[key] for key in self._keys[trial.name, trial.record].values()]
             questions = [part.questions[0] for part in parts]
-            results[name] = msgspec.structs.replace(
-                results.get(name) or parts[0], questions=questions
-            )
+            results[trial.name] = msgspec.structs.replace(result or parts[0], questions=questions)
         return results
 
+    def _grade_in_groups(self, grade_jobs: GradeJobs, trials: list[Trial]) -> None:
+        """Check entries against other, edited questions, with one of each question in a notebook.
+
+        Only a result that clears all of a group's entries is stored. The rest are graded singly.
+        """
+        groups: defaultdict[object, list[tuple[Trial, Answer]]] = defaultdict(list)
+        counts: Counter[object] = Counter()
+        for trial in trials:
+            missing, answer = tuple(self._list_missing(trial)), trial.answer
+            if answer and missing and answer.question not in missing:
+                kind = (missing, answer.right)
+                counts[kind, answer.question] += 1
+                groups[kind, counts[kind, answer.question]].append((trial, answer))
+        jobs = []
+        for group in groups.values():
+            notebook = insert_answers(group[0][0].notebook, [answer for _, answer in group])
+            trial = replace(group[0][0], notebook=notebook, answer=None)
+            jobs.append(trial.create_job(self._list_missing(trial)))
+        self.graded_count += len(jobs)
+        results = grade_jobs(jobs)
+        for job, group in zip(jobs, groups.values(), strict=True):
+            result, is_right = results[job.key], group[0][1].right
+            failures = [c for c in result.cases if c.status != "passed" and (is_right or c.points)]
+            if result.status == "graded" and not (failures or result.problems):
+                for trial, _ in group:
+                    self._store(trial, result)
+
+    def _list_missing(self, trial: Trial) -> list[str]:
+        keys = self._keys[trial.name, trial.record]
+        return [question for question, key in keys.items() if key not in self._results]
+
+    def _store(self, trial: Trial, result: Result) -> None:
+        for question in result.questions:
+            key = self._keys[trial.name, trial.record][question.name]
+            self._results[key] = msgspec.structs.replace(result, questions=[question])
+
     def discard(self, trial_names: Iterable[str]) -> None:
-        for name in trial_names:
+        for name, record in itertools.product(trial_names, (False, True)):
             self.partly_reused_names.discard(name)
-            for key in self._keys.pop(name, ()):
+            for key in self._keys.pop((name, record), {}).values():
                 self._results.pop(key, None)
 
     def save(self, *, keeps_unused: bool) -> None:
-        keys = self._results.keys() if keeps_unused else set().union(*self._keys.values())
-        write_atomically(self._path, msgspec.msgpack.encode({k: self._results[k] for k in keys}))
+        used_keys = {key for keys in self._keys.values() for key in keys.values()}
+        kept = {
+            key: item for key, item in self._results.items() if keeps_unused or key in used_keys
+        }
+        write_atomically(self._path, msgspec.msgpack.encode(kept))
 
     def _compute_key(self, trial: Trial, question: str) -> str:
         """Covers what the result of `question` in `trial` depends on.
@@ -139,7 +177,7 @@ class ResultCache:
             ]
         return compute_digest([msgspec.msgpack.encode([inputs, trial.files])])
 
-    def _compute_cells_digest(self, names: frozenset[str]) -> str:
+    def _digest_reached_cells(self, names: frozenset[str]) -> str:
         """Of the supplied cells, and of the cells that define `names` or what those use."""
         reached_cells: set[str] = set()
         while new_cells := {c for c in self._cells if names & _find_bound_names(c)} - reached_cells:

@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+import msgspec
+
 from autograder.backends.client import ServiceExitedError
 from autograder.backends.selection import Backend
 from autograder.build.answer_names import index_answer_names
@@ -63,15 +65,19 @@ class StagedLab:
     backend: Backend
 
     @contextmanager
-    def start_grader(self) -> Iterator[GradeJobs]:
-        bundle = self._write_bundle("staged.zip", self.contents.collect_files(EMPTY_CATALOGUE))
+    def start_grader(self, question: str | None = None) -> Iterator[GradeJobs]:
+        """With `question`, the judge prepares only the tests that checking it runs."""
+        info = self.contents.info
+        points = {name: info.points[name] for name in self.verification.select_questions(question)}
+        contents = replace(self.contents, info=msgspec.structs.replace(info, points=points))
+        bundle = self._write_bundle("staged.zip", contents.collect_files(EMPTY_CATALOGUE))
         max_jobs = len(self.verification.answers) + 2
         session = self.backend.open_session(bundle, [self.directory, self.dist], max_jobs)
         try:
             with closing(session):
                 yield lambda jobs: {item.key: item.result for item in session.grade(jobs)}
         except ServiceExitedError as error:  # such as a module of the lab that fails on import
-            lab = self.contents.info.name
+            lab = info.name
             raise_errors(lab, ["The grader stopped:", *summarize_traceback(lab, error.output)])
 
     def _write_bundle(self, name: str, files: Files) -> Bundle:
@@ -96,7 +102,7 @@ class StagedLab:
             info,
             verification.slow,
         )
-        with self.start_grader() as grade_jobs:
+        with self.start_grader(question) as grade_jobs:
             outcome = verification.run(grade_jobs, cache, question)
         for warning in outcome.warnings:
             warn(warning)

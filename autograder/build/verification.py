@@ -61,6 +61,12 @@ class Verification:
             if source in blank_sources
         }
 
+    def select_questions(self, question: str | None) -> list[str]:
+        """Those whose tests run to check `question`. Stock tests may rely on earlier ones."""
+        if question is None or any(item.is_stock for item in self.master.questions):
+            return list(self.assigned.cases)
+        return [question]
+
     def run(
         self, grade_jobs: GradeJobs, cache: ResultCache, question: str | None = None
     ) -> VerificationOutcome:
@@ -78,9 +84,7 @@ class Verification:
     def _run_trials(
         self, grade: Callable[[list[Trial]], dict[str, Result]], question: str | None
     ) -> VerificationOutcome:
-        questions = list(self.assigned.cases)
-        if question and not any(item.is_stock for item in self.master.questions):
-            questions = [question]
+        questions = self.select_questions(question)
         answers = [answer for answer in self.answers if question in (None, answer.question)]
         mistakes = [answer for answer in answers if not answer.right]
         recordable = [mistake for mistake in mistakes if mistake.question not in self.slow]
@@ -139,7 +143,10 @@ def select_public_catalogue(outcome: VerificationOutcome, public_text: str) -> C
         if selected := {case: cases[case] for case in cases if case in public_cases[question]}:
             recorded[question] = selected
     names = {
-        case.mistake for result in results.values() for case in result.cases if not case.hidden
+        case.mistake
+        for name, result in results.items()
+        for case in result.cases
+        if not case.hidden and name in (case.mistake, BLANK)
     }
     names |= {name for cases in recorded.values() for outputs in cases.values() for name in outputs}
     hints = {

@@ -8,10 +8,13 @@ from pathlib import Path
 import jupytext
 import pytest
 from filelock import FileLock
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from autograder.backends.client import ServiceSession
+from autograder.build.manifest import is_build_current
 from autograder.course.config import read_settings
-from support import NEURONLAB, REPOSITORY, Release, replace_in_file
+from autograder.course.paths import Course
+from support import NEURONLAB, REPOSITORY, Release, create_zip, replace_in_file, write_files
 from support.courses import append_text, create_course, follow_guide, invoke_neuronlab
 from support.kernel import Kernel
 
@@ -63,7 +66,7 @@ def test_new_adds_a_lab_with_three_kinds_of_question_and_overwrites_nothing(new_
     assert [*read_settings(new_course / "assignments/course.toml").labs] == ["ranges", "second"]
     for name, cause in {
         "Ranges": "assignments/ranges.md exists",
-        "lab1_neuron_x/y": "cannot name",
+        "a/b": "cannot name",
         "7up": "cannot name",
     }.items():
         assert cause in invoke_neuronlab("new", name, code=1).stderr
@@ -109,9 +112,11 @@ AUTHOR_ERRORS = {
         "import numpy as np",
         "import numpy as np\nnp.load('x')",
         "np.load",
-        "FileNotFound",
+        "under `files`",
     ),
     "misspelt-mistake": (MASTER, '"offset_added"', '"offset_aded"', "_aded", "mean offset_added?"),
+    "unclosed-block": (MASTER, "TESTS\n```", "TESTS", "# BEGIN TESTS", "is not closed"),
+    "no-colon": (MASTER, "points: 3", "points 3", "points 3", "Write `key: value`"),
     "entry-raises": (CATALOGUE, "spread = 17", "spread = 1 / 0", '("doubled_', "ZeroDivisionError"),
     "entry-question": (
         CATALOGUE,
@@ -141,6 +146,39 @@ def test_an_authors_error_is_named_with_its_file_and_line(new_course, name):
     assert cause in refusal
 
 
+FOREIGN_CELLS = {
+    "nbgrader notebook": new_code_cell("x = 1", metadata={"nbgrader": {"solution": True}}),
+    "version 0": new_markdown_cell("Square it.\n\n```\nBEGIN QUESTION\nname: q1\n```"),
+    "handout": new_code_cell('grader.check("q1")'),
+    "there is no question": new_code_cell("x = 1"),
+}
+
+
+def test_a_source_of_another_format_is_named_with_what_to_do(new_course):
+    append_text(new_course / "assignments/course.toml", "[labs.hw]\n")
+    write_files(new_course, {"assignments/hw-autograder_2027.zip": create_zip({"tests/q1.py": ""})})
+    for argument in ("hw", "autograder.zip"):
+        assert "An autograder.zip holds" in invoke_neuronlab("build", argument, code=1).stderr
+    for format_name, cell in FOREIGN_CELLS.items():
+        write_files(new_course, {"assignments/hw.ipynb": new_notebook(cells=[cell])})
+        assert format_name in invoke_neuronlab("build", "hw", code=1).stderr
+
+
+def test_a_config_file_above_the_master_is_read_from_the_courses_root(new_course):
+    master = new_course / MASTER
+    config = "```otter\n# ASSIGNMENT CONFIG\nconfig_file: ../../assign_config.yml\n```\n\n"
+    master.write_text(config + master.read_text())
+    shared_config = new_course / "assign_config.yml"
+    assert f"{shared_config} does not exist" in invoke_neuronlab("build", "ranges", code=1).stderr
+    shared_config.write_text("generate:\n  points_possible: 98\n")
+    assert "ranges: 100 points" in invoke_neuronlab("build", "ranges").stdout
+    assert is_build_current(Course.find(), "ranges", new_course / "dist")
+    append_text(shared_config, "filez: []\n")
+    assert not is_build_current(Course.find(), "ranges", new_course / "dist")
+    assert "assign_config.yml:3: unknown key" in invoke_neuronlab("build", "ranges", code=1).stderr
+
+
+@pytest.mark.system
 def test_watch_checks_again_after_each_save_and_survives_an_error(new_course):
     command = [*NEURONLAB, "build", "ranges", "--question", "spread", "--watch"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
@@ -161,6 +199,7 @@ def test_watch_checks_again_after_each_save_and_survives_an_error(new_course):
             process.terminate()
 
 
+@pytest.mark.system
 def test_the_tutorials_lab_builds_grades_and_runs_in_jupyter(tmp_path):
     course = create_course(tmp_path / "course")
     (course / "assignments/course.toml").write_text("")
