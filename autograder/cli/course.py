@@ -13,13 +13,28 @@ lazy from autograder.course.new_lab import create_lab
 lazy from autograder.course.paths import CONFIG_PATH, SEED_PATH, Course, find_course_root
 lazy from autograder.course.upgrade.journal import apply_journal, read_journal_report, write_journal
 lazy from autograder.course.upgrade.plan import Report, plan_upgrade
+lazy from autograder.services.next_term import copy_course
 
 
 @click.command("init")
 @click.argument("directory", metavar="DIR", type=DIRECTORY)
-def run_init(directory: Path) -> None:
+@click.option(
+    "--from",
+    "source",
+    metavar="COURSE",
+    type=DIRECTORY,
+    help="An earlier term's course, whose labs, settings and rubrics are copied.",
+)
+def run_init(directory: Path, source: Path | None) -> None:
     """Copy the course into DIR to edit, with a fresh secret seed."""
-    create_course(directory)
+    if source:
+        rubric_count = copy_course(source, directory)
+        click.echo(
+            f"Copied the labs, the settings and {rubric_count} rubric(s) of {source}, and no "
+            f"students. Change the dates in {directory / CONFIG_PATH}."
+        )
+    else:
+        create_course(directory)
     click.echo(
         f"The course is in {directory}. Run `neuronlab build` there.\n"
         f"Keep it private: it holds the solutions, the hidden tests and {SEED_PATH}."

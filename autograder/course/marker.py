@@ -54,10 +54,14 @@ def read_marker(root: Path) -> Marker:
     return marker
 
 
-def check_format(root: Path) -> None:
-    """Raises UserError if the course must be upgraded before it can be built."""
+def check_no_journal(root: Path) -> None:
     if (root / JOURNAL_PATH).exists():
         raise UserError(f"An upgrade of {root} was interrupted. Run `neuronlab upgrade` again.")
+
+
+def check_format(root: Path) -> None:
+    """Raises UserError if the course must be upgraded before it can be built."""
+    check_no_journal(root)
     if (course_format := read_marker(root).format) < COURSE_FORMAT:
         raise UserError(
             f"The course in {root} has format {course_format}, and this release builds format "

@@ -13,7 +13,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from autograder.backends.client import ServiceSession
 from autograder.build.manifest import is_build_current
 from autograder.course.config import read_settings
-from autograder.course.paths import Course
+from autograder.course.paths import COURSE_DIRECTORIES, SEED_PATH, Course
 from support import NEURONLAB, REPOSITORY, Release, create_zip, replace_in_file, write_files
 from support.courses import append_text, create_course, follow_guide, invoke_neuronlab
 from support.kernel import Kernel
@@ -176,6 +176,26 @@ def test_a_config_file_above_the_master_is_read_from_the_courses_root(new_course
     append_text(shared_config, "filez: []\n")
     assert not is_build_current(Course.find(), "ranges", new_course / "dist")
     assert "assign_config.yml:3: unknown key" in invoke_neuronlab("build", "ranges", code=1).stderr
+
+
+def test_next_terms_course_has_the_labs_and_settings_a_new_seed_and_no_students(
+    new_course, tmp_path
+):
+    append_text(new_course / "assignments/course.toml", "weight = 3\n")
+    master = new_course / MASTER
+    master.write_text(
+        "```otter\n# ASSIGNMENT CONFIG\nconfig_file: ../a.yml\n```\n" + master.read_text()
+    )
+    write_files(new_course, {"a.yml": "files: []", "roster.csv": "sid,name\ns1,Sample Student\n"})
+    invoke_neuronlab("roster", "roster.csv")
+    spring = tmp_path / "spring"
+    assert "not a course" in invoke_neuronlab("init", spring, "--from", tmp_path, code=1).stderr
+    invoke_neuronlab("init", spring, "--from", ".")
+    assert {path.name for path in spring.iterdir()} == {".gitignore", "a.yml", *COURSE_DIRECTORIES}
+    assert (spring / SEED_PATH).read_text() != (new_course / SEED_PATH).read_text()
+    assert read_settings(spring / "assignments/course.toml").labs["ranges"].weight == 3
+    assert "has changed since" not in invoke_neuronlab("build", cwd=spring).stdout
+    assert Release(spring, "ranges").blank == Release(new_course, "ranges").blank
 
 
 @pytest.mark.system
