@@ -1,36 +1,51 @@
-"""Time the gradebook on a large class. Run `python -m benchmarks.gradebook` in a course."""
+"""Time the gradebook and the review app. Run `python -m benchmarks.gradebook` in a course.
 
+One lab is graded for real. The others are copies of its attempts and results.
+"""
+
+import itertools
 import json
 import random
+import re
 import resource
-import shutil
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
 import click
-from autograder.gradebook.intake import Intake, store_intake
+from flask.testing import FlaskClient
 from msgspec.structs import replace
+from sqlalchemy import delete, insert, select
 
 from autograder.course import samples
 from autograder.course.paths import Course
+from autograder.gradebook import schema
+from autograder.gradebook.answer_index import get_solution, update_answer_index
+from autograder.gradebook.labs import ensure_lab
+from autograder.gradebook.questions import activate_questions, resolve_questions
+from autograder.gradebook.rows import refresh_rows
 from autograder.gradebook.store import Gradebook
-from autograder.intake.discovery import find_uploads
-from autograder.services.uploads import store_submissions
+from autograder.services.decide import override_points
+from autograder.services.directories import open_gradebook, open_gradebooks
+from autograder.services.export import write_exports
+from autograder.services.term import compute_term
+from autograder.web.app import create_app
+from autograder.web.security import AccessSettings
+from autograder.web.workspace import Workspace
+from benchmarks.harness import NEURONLAB, time_command
 
 LAB = "lab1_neuron"
-TERM_LAB_COUNT = 6
-REPEAT_COUNT = 3
-
-
-def run_neuronlab(*arguments: object) -> None:
-    command = [sys.executable, "-m", "autograder", *map(str, arguments)]
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+REPEAT_COUNT = 5
+LINK_PATTERNS = {
+    "student": r"/labs/\w+/students/\d+/",
+    "answer groups": r"/labs/\w+/questions/\w+/",
+    "marking": r"/labs/\w+/marking/\w+/",
+    "similar work": r"/labs/\w+/similarity/",
+}
 
 
 def get_cpu_seconds() -> float:
@@ -38,77 +53,143 @@ def get_cpu_seconds() -> float:
     return sum(usage.ru_utime + usage.ru_stime for usage in usages)
 
 
-def measure_calls(label: str, calls: list[Callable[[], None]]) -> float:
-    """Print the median elapsed and CPU seconds of `calls`, and return the former."""
+def measure_call(call: Callable[[], object]) -> tuple[float, float]:
+    """The median elapsed seconds and CPU seconds of `call`."""
     elapsed_times, cpu_times = [], []
-    for call in calls:
+    for _ in range(REPEAT_COUNT):
         start_time, start_cpu_seconds = time.perf_counter(), get_cpu_seconds()
         call()
         elapsed_times.append(time.perf_counter() - start_time)
         cpu_times.append(get_cpu_seconds() - start_cpu_seconds)
-    elapsed_seconds = statistics.median(elapsed_times)
-    print(f"{label}: {elapsed_seconds:.2f} s ({statistics.median(cpu_times):.2f} s of CPU)")
-    return elapsed_seconds
+    return statistics.median(elapsed_times), statistics.median(cpu_times)
 
 
-def write_canvas_download(directory: Path, student_count: int, notebook_count: int) -> None:
+@contextmanager
+def open_pages(directory: Path) -> Iterator[dict[str, Callable[[], str]]]:
+    """By kind of page, a function that requests one from the review app."""
+
+    def get_page(client: FlaskClient, path: str) -> str:
+        response = client.get(path, follow_redirects=True)
+        assert response.status_code == 200, path
+        return response.text
+
+    with Workspace([directory]) as workspace:
+        workspace.wait_until_idle()
+        client = create_app(workspace, AccessSettings("token"), "benchmark").test_client()
+        client.get("/?token=token")
+        class_path = f"/labs/{next(iter(workspace.gradebooks))}/"
+        page = get_page(client, class_path)
+        paths = {"term": "/", "class": class_path, "search": f"{class_path}?q=sample+7"}
+        paths |= {
+            name: match[0]
+            for name, pattern in LINK_PATTERNS.items()
+            if (match := re.search(pattern, page))
+        }
+        yield {name: partial(get_page, client, path) for name, path in paths.items()}
+
+
+def time_pages(directory: Path) -> list[tuple[str, float]]:
+    with open_pages(directory) as pages:
+        return [(name, measure_call(get_page)[0]) for name, get_page in pages.items()]
+
+
+def time_analysis(directory: Path) -> float:
+    """The seconds that grouping and similarity take with no stored index."""
+    names = ("code_index", "answer_versions", "similarity_inputs")
+    with open_gradebook(directory) as gradebook:
+        with gradebook.transaction() as session:
+            session.execute(delete(schema.LabCache).where(schema.LabCache.name.in_(names)))
+        solution, start_time = get_solution(gradebook), time.perf_counter()
+        assert solution
+        update_answer_index(gradebook, solution)
+        return time.perf_counter() - start_time
+
+
+def write_class(directory: Path, student_count: int, notebook_count: int) -> None:
+    """Write a generated Canvas download, and `roster.csv`."""
     course = Course.find()
     solved = json.loads((course.resolve_default(None, "dist") / LAB / "solved.ipynb").read_bytes())
     catalogue = samples.load_catalogue(course.root, LAB)
     generated = samples.generate_class(solved, catalogue, notebook_count, 0.5, random.Random(0))
     notebooks = [samples.encode_notebook(notebook) for _, notebook in generated]
-    directory.mkdir()
+    (directory / "download").mkdir()
+    lines = ["name,sid,canvas id"]
     for index in range(student_count):
-        path = directory / f"sample_{10_000 + index}_{500_000 + index}_lab.ipynb"
-        path.write_bytes(notebooks[index % notebook_count])
+        name = f"sample{index}_{10_000 + index}_{500_000 + index}_lab.ipynb"
+        (directory / "download" / name).write_bytes(notebooks[index % notebook_count])
+        lines.append(f"Sample {index},s{index},{10_000 + index}")
+    (directory / "roster.csv").write_text("\n".join(lines), encoding="utf-8")
 
 
-def store_download(download: Path, graded_directory: Path, directory: Path) -> None:
-    with Gradebook.open(graded_directory) as graded:
-        settings = graded.get_settings()
-    with Gradebook.open(directory, settings) as gradebook:
-        uploads = store_submissions(gradebook, find_uploads([download]).uploads, settings.lab)
-        store_intake(gradebook, Intake(uploads))
+def copy_lab(gradebook: Gradebook, name: str) -> None:
+    with gradebook.transaction() as session:
+        lab, info = ensure_lab(session, name), replace(gradebook.get_settings().lab, name=name)
+        lab.directory = name
+        activate_questions(session, lab.id, info, resolve_questions(session, lab.id, info))
+        ids = session.scalars(select(schema.Attempt.id).filter_by(lab_id=gradebook.lab_id)).all()
+        offset = max(session.scalars(select(schema.Attempt.id)))
+        for table in (schema.Attempt, schema.AttemptOwner, schema.AttemptResult):
+            key = "id" if table is schema.Attempt else "attempt_id"
+            statement = select(table.__table__).where(getattr(table, key).in_(ids))
+            changes = {"lab_id": lab.id, "id": None}
+            rows = [
+                {column: changes.get(column, value) for column, value in row.items()}
+                | {key: row[key] + offset}
+                for row in session.execute(statement).mappings()
+            ]
+            session.connection().execute(insert(table), rows)
+        refresh_rows(session, "benchmark", None, [lab.id])
+        session.refresh(lab)
+        lab.exported_revision = lab.revision  # only the first lab's exports are timed
 
 
-def copy_as_other_lab(source: Path, directory: Path) -> Path:
-    directory.mkdir()
-    shutil.copy(source / "gradebook.sqlite", directory)
-    with Gradebook.open(directory) as gradebook:
-        settings = gradebook.get_settings()
-        gradebook.set_settings(replace(settings, lab=replace(settings.lab, name=directory.name)))
-    return directory
+def measure_term(root: Path, lab_count: int) -> Iterator[tuple[str, tuple[float, float]]]:
+    grades, out, points = root / "grades", root / "grades" / LAB, itertools.count(1)
+    options = ("--roster", root / "roster.csv", "--out", out)
+    time_command(*NEURONLAB, "grade", LAB, root / "download", *options)
+    with open_gradebook(out) as gradebook:
+        for number in range(2, lab_count + 1):
+            copy_lab(gradebook, f"lab{number}_copy")
+
+        def override_total() -> None:
+            override_points(gradebook, "s1", None, next(points), reason="Timed", author="benchmark")
+
+        def override_and_export() -> None:
+            override_total()
+            write_exports(gradebook)
+
+        yield "A decision", measure_call(override_total)
+        yield "An override with its exports", measure_call(override_and_export)
+    command = (*NEURONLAB, "override", out, "s1", "--reason", "Timed", "--points")
+    yield "`neuronlab override`", measure_call(lambda: time_command(*command, next(points)))
+    with open_gradebooks([grades]) as gradebooks:
+        yield "The term's totals", measure_call(partial(compute_term, gradebooks))
+    command = (*NEURONLAB, "gradebook", grades, "--out", root / "term.csv")
+    yield "`neuronlab gradebook`", measure_call(partial(time_command, *command))
+    with open_pages(out) as pages:
+        del pages["term"]  # it has only this lab
+        for name, get_page in pages.items():
+            yield f"Review app, {name}", measure_call(get_page)
 
 
 @click.command()
-@click.option("--students", "student_count", default=3000, show_default=True)
-@click.option("--notebooks", "notebook_count", type=int, help="How many differ. Default: all.")
-def main(student_count: int, notebook_count: int | None) -> None:
-    """Time grading, storing submissions, an override with its exports, and a term's gradebook."""
-    run_neuronlab("build", LAB)
-    with tempfile.TemporaryDirectory() as temporary_directory:
-        root = Path(temporary_directory)
-        download, out = root / "download", root / "grades"
-        write_canvas_download(download, student_count, notebook_count or student_count)
-        grading_seconds = measure_calls(
-            f"Grade {student_count} students",
-            [partial(run_neuronlab, "grade", LAB, download, "--out", out)],
-        )
-        storing_seconds = measure_calls(
-            "Read, parse and store their submissions",
-            [partial(store_download, download, out, root / "stored")],
-        )
-        print(f"  That is {storing_seconds / grading_seconds:.1%} of grading.")
-        override = partial(run_neuronlab, "override", out, "sample_10001", "--reason", "Benchmark")
-        measure_calls(
-            "Override, with exports",
-            [partial(override, "--points", points) for points in range(REPEAT_COUNT)],
-        )
-        labs = [copy_as_other_lab(out, root / f"copy{index}") for index in range(TERM_LAB_COUNT)]
-        measure_calls(
-            f"Term gradebook of {TERM_LAB_COUNT} labs",
-            [partial(run_neuronlab, "gradebook", *labs, "--out", root / "term.csv")] * REPEAT_COUNT,
-        )
+@click.option("--students", "student_counts", multiple=True, default=(300, 3000), show_default=True)
+@click.option("--labs", "lab_count", default=8, show_default=True)
+@click.option(
+    "--notebooks", "notebook_count", default=100, show_default=True, help="How many differ."
+)
+def main(student_counts: tuple[int, ...], lab_count: int, notebook_count: int) -> None:
+    """Time a student's page, a decision, an override with its exports, and the term."""
+    time_command(*NEURONLAB, "build", LAB)
+    for student_count in student_counts:
+        print(f"{student_count} students, {lab_count} labs")
+        with tempfile.TemporaryDirectory() as directory:
+            write_class(Path(directory), student_count, notebook_count)
+            for label, (seconds, cpu_seconds) in measure_term(Path(directory), lab_count):
+                print(
+                    f"  {label}: {seconds * 1000:.0f} ms ({cpu_seconds * 1000:.0f} ms of CPU)",
+                    flush=True,
+                )
 
 
 if __name__ == "__main__":

@@ -33,6 +33,7 @@ from autograder.intake.selection import select_submission
 from autograder.judge.bundle import Bundle
 from autograder.judge.protocol import ServiceSettings
 from autograder.models import Job
+from benchmarks.gradebook import time_analysis, time_pages
 from benchmarks.harness import (
     NEURONLAB,
     get_class_directory,
@@ -45,7 +46,6 @@ from benchmarks.harness import (
     silence_stderr,
     time_command,
 )
-from benchmarks.review_pages import time_analysis, time_pages
 
 LABS = ("lab1_neuron", "lab2_xor", "lab3_slopes", "lab4_outputs", "lab6_backprop")
 FIRST_LAB, PHOTO_LAB = LABS[0], "lab5_photos"
