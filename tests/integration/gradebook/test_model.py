@@ -25,6 +25,7 @@ from hypothesis.stateful import (
 from autograder.build.manifest import BUNDLE_NAME
 from autograder.course.config import read_settings
 from autograder.course.paths import CONFIG_PATH, Course
+from autograder.gradebook import database
 from autograder.gradebook.records import Mark, RubricItem
 from autograder.models import CaseResult, LabInfo, Limits, QuestionResult, Result
 from autograder.services import decide, mark
@@ -400,12 +401,19 @@ class GradebookMachine(RuleBasedStateMachine):
         }
 
 
-def test_the_gradebook_equals_the_model(tmp_path):
+def test_the_gradebook_equals_the_model(tmp_path, monkeypatch):
+    # Each use case creates an engine, which would compile every statement again.
+    engines, create_engine = {}, database.create_engine
+    monkeypatch.setattr(
+        database,
+        "create_engine",
+        lambda url, **options: engines.setdefault(url, create_engine(url, **options)),
+    )
     run_state_machine_as_test(
         lambda: GradebookMachine(tmp_path / "course"),
         settings=settings(
-            max_examples=EXAMPLE_COUNT or 6,
-            stateful_step_count=60 if EXAMPLE_COUNT else 25,
+            max_examples=EXAMPLE_COUNT or 4,
+            stateful_step_count=60 if EXAMPLE_COUNT else 30,
             derandomize=not EXAMPLE_COUNT,
             suppress_health_check=list(HealthCheck),
             phases=[Phase.generate],  # shrinking a failure takes many minutes
