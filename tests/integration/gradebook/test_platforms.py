@@ -159,6 +159,8 @@ def test_a_canvas_worksheet_gives_the_column_and_its_points(instructor):
     assert list(read_csv(instructor.out / "canvas.csv")[0])[-1] == "Quiz 1 (77)"
     assert instructor.read_canvas_grades() == {"101": "30", "103": "EX"}
     assert "12.50, entered by hand" in get_flags(grades)["s_102"]
+    instructor.grade("--replace-grades")
+    assert instructor.read_canvas_grades() == {"101": "30", "102": "30", "103": "EX"}
     error = instructor.run("grade", LAB, "--worksheet", "w", "--column", "Quz 10", code=1)
     assert "'Quz 10'. Name one with --column. Nearest: 'Quiz 10'" in error
 
@@ -189,6 +191,20 @@ def test_a_grade_entered_by_hand_is_kept_but_our_own_export_is_replaced(instruct
     assert "55.00, entered by hand" in get_flags(grades)["Sample Zoë_12"]
     grades = instructor.decide("override", "Sample Zoë_12", "--points", 5.5)
     assert "Sample Zoë_12" not in get_flags(grades)
+
+
+def test_moodles_extensions_apply_and_a_reopened_score_is_withheld(instructor):
+    extension = "Submitted - Extension granted until: Thursday, 4 February 2027, 1:00 PM -  - "
+    worksheet = create_moodle_worksheet().replace("Submitted for grading - 2 days late", "STATUS")
+    instructor.enable_late_policy()
+    instructor.write("sheet.csv", worksheet.replace("STATUS", f'"{extension}"'))
+    grades = instructor.grade(instructor.write("in.zip", MOODLE_CLASS), "--worksheet", "sheet.csv")
+    assert read_moodle_grades(instructor) == ["100", "40"]
+    assert "download the worksheet again" in " ".join(grades.stdout.split())
+    instructor.write("sheet.csv", worksheet.replace("STATUS", "Reopened - 9 days late"))
+    grades = instructor.grade("--worksheet", "sheet.csv")
+    assert read_moodle_grades(instructor) == ["100"]
+    assert "has reopened" in get_flags(grades)["Sample Zoë_12"]
 
 
 def test_the_worksheet_of_another_assignment_is_refused(instructor):
