@@ -33,7 +33,6 @@ class Discovery:
 
     uploads: list[Upload] = field(default_factory=list)
     ignored_paths: list[str] = field(default_factory=list)
-    listed_containers: set[str] = field(default_factory=set)  # those that were listed in full
 
 
 @dataclass(frozen=True)
@@ -79,7 +78,6 @@ def find_uploads(
             raise UserError(f"--student takes one student's upload, but {path} holds a class.")
         if class_listing:
             _add_uploads(discovery, class_listing)
-            discovery.listed_containers.add(class_listing.container)
         elif path.is_dir():
             files = (
                 [file for entry in listing.entries.values() for file in entry] if listing else []

@@ -233,7 +233,7 @@ def test_a_moodle_group_id_is_not_read_as_a_participant_id(instructor, is_worksh
         instructor.grade("in.zip")
     grades = instructor.grade(*[] if is_worksheet_later else ["in.zip"], "--worksheet", "sheet.csv")
     assert read_moodle_grades(instructor) == ["4", "10", "10", "6"]
-    assert get_flags(grades).keys() == {"Former A_4"}
+    assert get_flags(grades).keys() == {"Former A_4", "Sample 5 A_5"}
 
     instructor.decide("override", "Sample 2 A_2", "--points", 1, reason="Private matter")
     instructor.run("feedback", instructor.out)
