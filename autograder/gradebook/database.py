@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Self
 
 import msgspec
-from sqlalchemy import URL, create_engine, event
+from sqlalchemy import URL, Integer, bindparam, create_engine, event
 from sqlalchemy.exc import DatabaseError, IntegrityError
 from sqlalchemy.orm import Session
 lazy from alembic import command
@@ -20,6 +20,10 @@ from autograder.errors import UserError
 from autograder.gradebook import schema
 
 BUSY_TIMEOUT_SECONDS = 60
+# Parameters of the statements that each decision runs. Those are built once, and cached, since
+# building one takes longer than running it.
+STUDENT_IDS = bindparam("student_ids", expanding=True, type_=Integer)
+LAB_IDS = bindparam("lab_ids", expanding=True, type_=Integer)
 
 
 def compress_record(record: msgspec.Struct) -> bytes:

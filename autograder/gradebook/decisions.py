@@ -1,5 +1,6 @@
 """Store and read decisions."""
 
+import functools
 import math
 from collections import defaultdict
 from collections.abc import Collection, Mapping
@@ -7,12 +8,25 @@ from typing import Any
 
 import msgspec
 from msgspec.structs import replace
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import Executable, and_, bindparam, or_, select
 from sqlalchemy.orm import Session
 
 from autograder.gradebook import schema
-from autograder.gradebook.records import Decision, GradebookSettings
+from autograder.gradebook.database import STUDENT_IDS
+from autograder.gradebook.records import MARK_KINDS, Decision, GradebookSettings
 from autograder.gradebook.times import get_current_time
+
+_MARK_ITEMS = (
+    select(schema.MarkItem.decision_id, schema.RubricItem.text, schema.RubricItem.points)
+    .join(schema.RubricItem)
+    .where(schema.MarkItem.decision_id.in_(bindparam("ids")))
+    .order_by(schema.RubricItem.position)
+)
+_KEPT_SCORES = (
+    select(schema.KeptScore.decision_id, schema.Question.name, schema.KeptScore.points)
+    .join(schema.Question)
+    .where(schema.KeptScore.decision_id.in_(bindparam("ids")))
+)
 
 
 def create_decision(
@@ -39,12 +53,11 @@ def create_decision(
     return decision
 
 
-def load_decisions(
-    session: Session, condition: ColumnElement[bool], labs: Mapping[int, GradebookSettings]
-) -> list[tuple[int, int | None, Decision]]:
-    """The lab id, target student id and record of each decision of `labs`, oldest first."""
+@functools.cache
+def _build_statement() -> Executable:
     table = schema.Decision
-    statement = (
+    is_their_mark = and_(table.attempt_id.in_(bindparam("attempt_ids")), table.kind.in_(MARK_KINDS))
+    return (
         select(
             *table.__table__.columns,
             schema.Question.name.label("question"),
@@ -54,10 +67,29 @@ def load_decisions(
         .outerjoin(schema.Question, table.question_id == schema.Question.id)
         .outerjoin(schema.Rubric, table.question_id == schema.Rubric.question_id)
         .outerjoin(schema.Rule, table.rule_id == schema.Rule.id)
-        .where(condition)
+        .where(
+            or_(
+                table.student_id.in_(STUDENT_IDS),
+                table.target_student_id.in_(STUDENT_IDS),
+                is_their_mark,
+            )
+        )
         .order_by(table.id)
     )
-    rows = [row for row in session.execute(statement) if row.lab_id in labs]
+
+
+def load_decisions(
+    session: Session,
+    student_ids: Collection[int],
+    attempt_ids: Collection[int],
+    labs: Mapping[int, GradebookSettings],
+) -> list[tuple[int, int | None, Decision]]:
+    """The decisions about these students, and the marks of these attempts, oldest first.
+
+    Each comes after the ids of its lab and of its target student.
+    """
+    parameters = {"student_ids": list(student_ids), "attempt_ids": list(attempt_ids)}
+    rows = [row for row in session.execute(_build_statement(), parameters) if row.lab_id in labs]
     items = _load_mark_items(session, [row.id for row in rows if row.kind == "rubric_mark"])
     kept_scores = _load_kept_scores(session, [row.id for row in rows if row.kind == "kept_score"])
     decisions = []
@@ -75,20 +107,15 @@ def load_decisions(
     return decisions
 
 
-def _load_mark_items(session: Session, ids: Collection[int]) -> dict[int, list[tuple[str, float]]]:
-    items, item = defaultdict(list), schema.RubricItem
-    statement = select(schema.MarkItem.decision_id, item.text, item.points).join(item)
-    statement = statement.where(schema.MarkItem.decision_id.in_(ids)).order_by(item.position)
-    for decision_id, text, points in session.execute(statement) if ids else ():
+def _load_mark_items(session: Session, ids: list[int]) -> dict[int, list[tuple[str, float]]]:
+    items = defaultdict(list)
+    for decision_id, text, points in session.execute(_MARK_ITEMS, {"ids": ids}) if ids else ():
         items[decision_id].append((text, points))
     return items
 
 
-def _load_kept_scores(session: Session, ids: Collection[int]) -> dict[int, dict[str, float]]:
+def _load_kept_scores(session: Session, ids: list[int]) -> dict[int, dict[str, float]]:
     scores: dict[int, dict[str, float]] = defaultdict(dict)
-    table = schema.KeptScore
-    statement = select(table.decision_id, schema.Question.name, table.points).join(schema.Question)
-    statement = statement.where(table.decision_id.in_(ids))
-    for decision_id, name, points in session.execute(statement) if ids else ():
+    for decision_id, name, points in session.execute(_KEPT_SCORES, {"ids": ids}) if ids else ():
         scores[decision_id][name] = points
     return scores

@@ -1,16 +1,18 @@
 """Load everything that some students' rows are computed from, and nothing about the others."""
 
+import functools
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 
 import msgspec
 from msgspec.structs import replace
-from sqlalchemy import and_, func, or_, select
+from sqlalchemy import Executable, func, select
 from sqlalchemy.orm import Session, aliased
 
 from autograder.analysis.answers import extract_answers
 from autograder.gradebook import schema
+from autograder.gradebook.database import LAB_IDS, STUDENT_IDS
 from autograder.gradebook.decisions import load_decisions
 from autograder.gradebook.records import (
     MARK_KINDS,
@@ -29,6 +31,11 @@ from autograder.models import LabInfo, Submission
 from autograder.storage import compute_digest
 
 ATTEMPT_COLUMNS = [c for c in schema.Attempt.__table__.columns if c.name != "fixed_result"]
+_WORKSHEET_ROWS = (
+    select(schema.WorksheetRow.__table__)
+    .where(schema.WorksheetRow.student_id.in_(STUDENT_IDS))
+    .order_by(schema.WorksheetRow.id)
+)
 
 
 @dataclass
@@ -69,13 +76,7 @@ def load_inputs(
             item.attempts.append(attempt)
             if summary:
                 item.summaries[attempt.id] = SUMMARY_DECODER.decode(summary)
-    table = schema.Decision
-    condition = or_(
-        table.student_id.in_(canonical_ids),
-        table.target_student_id.in_(canonical_ids),
-        and_(table.attempt_id.in_(owners), table.kind.in_(MARK_KINDS)),
-    )
-    for lab_id, target_id, decision in load_decisions(session, condition, labs):
+    for lab_id, target_id, decision in load_decisions(session, canonical_ids, owners, labs):
         if decision.kind in MARK_KINDS:
             student_ids = set(owners[decision.attempt_id or 0])
         else:
@@ -83,9 +84,7 @@ def load_inputs(
             student_ids = {canonical_ids[member_id] for member_id in member_ids}
         for student_id in student_ids:
             inputs[student_id, lab_id].decisions.append(decision)
-    rows = schema.WorksheetRow
-    statement = select(rows.student_id, rows.lab_id, rows.entry).order_by(rows.id)
-    for row in session.execute(statement.where(rows.student_id.in_(canonical_ids))):
+    for row in session.execute(_WORKSHEET_ROWS, {"student_ids": list(canonical_ids)}):
         if row.lab_id in labs:
             item = inputs[canonical_ids[row.student_id], row.lab_id]
             if not item.worksheet_entry or row.student_id == item.student.id:
@@ -98,12 +97,11 @@ def load_inputs(
     return inputs
 
 
-def _load_attempts(
-    session: Session, member_ids: Collection[int], lab_ids: Collection[int]
-) -> Iterator[tuple[int, int, Attempt, bytes | None]]:
+@functools.cache
+def _build_attempts_statement() -> Executable:
     owner, other_owner = schema.AttemptOwner, aliased(schema.AttemptOwner)
     owner_count = select(func.count()).where(other_owner.attempt_id == schema.Attempt.id)
-    statement = (
+    return (
         select(
             *ATTEMPT_COLUMNS,
             owner_count.scalar_subquery().label("owner_count"),
@@ -114,10 +112,16 @@ def _load_attempts(
         .join(schema.Attempt)
         .outerjoin(schema.AttemptResult)
         # "+ 0" keeps SQLite from choosing the index of `lab_id`, which would read the whole class.
-        .where(owner.student_id.in_(member_ids), (schema.Attempt.lab_id + 0).in_(lab_ids))
+        .where(owner.student_id.in_(STUDENT_IDS), (schema.Attempt.lab_id + 0).in_(LAB_IDS))
         .order_by(owner.attempt_id)
     )
-    for row in session.execute(statement):
+
+
+def _load_attempts(
+    session: Session, member_ids: Collection[int], lab_ids: Collection[int]
+) -> Iterator[tuple[int, int, Attempt, bytes | None]]:
+    parameters = {"student_ids": list(member_ids), "lab_ids": list(lab_ids)}
+    for row in session.execute(_build_attempts_statement(), parameters):
         yield row.student_id, row.lab_id, msgspec.convert(row._asdict(), Attempt), row.summary
 
 

@@ -16,6 +16,11 @@ from autograder.models import LabInfo
 
 LAB_POLICY_FIELDS = ("opens", "due", "closes", "weight", "platform_points", "extra_credit")
 COURSE_POLICY_FIELDS = tuple(f for f in Policy.__struct_fields__ if f not in LAB_POLICY_FIELDS)
+_COURSE = select(schema.Course.__table__)
+_LABS = select(schema.Lab.__table__).order_by(schema.Lab.due.nulls_last(), schema.Lab.name)
+_ACTIVE_QUESTIONS = select(schema.Question.lab_id, schema.Question.name, schema.Question.id).where(
+    schema.Question.is_active
+)
 
 
 def create_policy(settings: CourseSettings, lab_name: str) -> Policy:
@@ -68,14 +73,12 @@ def _decode_lab_info(data: bytes) -> LabInfo:
 
 def load_settings(session: Session) -> dict[int, GradebookSettings]:
     """The settings of each lab that has been graded, by id, in order of due date."""
-    course = session.get_one(schema.Course, 1)
+    session.flush()
+    course = session.execute(_COURSE).one()
     course_values = {name: getattr(course, name) for name in COURSE_POLICY_FIELDS}
     question_ids: dict[int, dict[str, int]] = defaultdict(dict)
-    question = schema.Question
-    questions = select(question.lab_id, question.name, question.id).where(question.is_active)
-    for lab_id, name, question_id in session.execute(questions):
+    for lab_id, name, question_id in session.execute(_ACTIVE_QUESTIONS):
         question_ids[lab_id][name] = question_id
-    labs = select(schema.Lab).order_by(schema.Lab.due.nulls_last(), schema.Lab.name)
     return {
         lab.id: GradebookSettings(
             lab.id,
@@ -85,6 +88,6 @@ def load_settings(session: Session) -> dict[int, GradebookSettings]:
             TermPolicy(course.drop_lowest, course.letters),
             course.root,
         )
-        for lab in session.scalars(labs)
+        for lab in session.execute(_LABS)
         if lab.info
     }

@@ -7,10 +7,11 @@ from collections.abc import Collection, Iterator, Mapping
 import msgspec
 from msgspec.structs import replace
 from sqlalchemy import delete, exists, insert, select, update
-from sqlalchemy.orm import Session, aliased
+from sqlalchemy.orm import Session
 
 from autograder.course.config import TermPolicy
 from autograder.gradebook import schema
+from autograder.gradebook.database import LAB_IDS, STUDENT_IDS
 from autograder.gradebook.flags import ExportContext, create_row_flags
 from autograder.gradebook.inputs import RowInputs, load_inputs
 from autograder.gradebook.labs import load_settings
@@ -35,6 +36,33 @@ from autograder.storage import compute_digest
 
 BATCH_SIZE = 500  # students in memory at once
 ROW_DECODER = msgspec.json.Decoder(Row)
+
+_DUPLICATES = (
+    select(
+        schema.PossibleDuplicate.student_id,
+        schema.Student.id,
+        schema.Student.key,
+        schema.Student.status,
+    )
+    .join(schema.Student, schema.Student.id == schema.PossibleDuplicate.other_id)
+    .where(
+        schema.PossibleDuplicate.student_id.in_(STUDENT_IDS), schema.Student.canonical_id.is_(None)
+    )
+    .order_by(schema.Student.id)
+)
+_LAB_PLATFORMS = select(
+    schema.Lab.id,
+    schema.Worksheet.platform,
+    exists().where(schema.Attempt.lab_id == schema.Lab.id, schema.Attempt.platform == "canvas"),
+).outerjoin(schema.Worksheet, schema.Worksheet.lab_id == schema.Lab.id)
+_CACHED_ROWS = select(schema.Grade.student_id, schema.Grade.lab_id, schema.Grade.row).where(
+    schema.Grade.student_id.in_(STUDENT_IDS), schema.Grade.lab_id.in_(LAB_IDS)
+)
+_SCORE_CHANGES = (
+    select(schema.ScoreChange.__table__)
+    .where(schema.ScoreChange.student_id.in_(STUDENT_IDS), schema.ScoreChange.lab_id.in_(LAB_IDS))
+    .order_by(schema.ScoreChange.id)
+)
 
 type Rows = dict[tuple[int, int], Row]  # by student id and lab id
 
@@ -78,10 +106,7 @@ def _compute_rows(
 ) -> Rows:
     inputs = load_inputs(session, students, labs)
     duplicate_keys = _load_duplicate_keys(session, [student.id for student in students], labs)
-    contexts = {
-        lab_id: _load_export_context(session, lab_id, [inputs[s.id, lab_id] for s in students])
-        for lab_id in labs
-    }
+    contexts = _load_export_contexts(session, inputs)
     rows = {}
     for student in students:
         own_rows, used_slip_days = {}, 0
@@ -130,16 +155,8 @@ def _load_duplicate_keys(
     session: Session, student_ids: list[int], lab_ids: Collection[int]
 ) -> dict[tuple[int, int], list[str]]:
     """By student id and lab id, who may be the same person."""
-    pair, student, other = schema.PossibleDuplicate, schema.Student, aliased(schema.Student)
-    statement = (
-        select(pair.student_id, other.id, other.key, other.status)
-        .join(student, student.id == pair.student_id)
-        .join(other, other.id == pair.other_id)
-        .where(pair.student_id.in_(student_ids), other.canonical_id.is_(None))
-        .order_by(other.id)
-    )
     keys: dict[tuple[int, int], list[str]] = defaultdict(list)
-    if not (pairs := session.execute(statement).all()):
+    if not (pairs := session.execute(_DUPLICATES, {"student_ids": student_ids}).all()):
         return keys
     other_ids = {other_id for _, other_id, _, _ in pairs}
     dismissals = select(schema.Decision.student_id, schema.Decision.lab_id).where(
@@ -155,23 +172,25 @@ def _load_duplicate_keys(
     return keys
 
 
-def _load_export_context(session: Session, lab_id: int, inputs: list[RowInputs]) -> ExportContext:
-    platform = session.scalar(select(schema.Worksheet.platform).filter_by(lab_id=lab_id))
-    identifiers = [item.worksheet_entry.identifier for item in inputs if item.worksheet_entry]
-    grades = load_replaceable_grades(session, lab_id, identifiers) if identifiers else {}
-    attempt = schema.Attempt
-    has_canvas_uploads = exists().where(attempt.lab_id == lab_id, attempt.platform == "canvas")
-    return ExportContext(platform, bool(session.scalar(select(has_canvas_uploads))), grades)
+def _load_export_contexts(
+    session: Session, inputs: dict[tuple[int, int], RowInputs]
+) -> dict[int, ExportContext]:
+    identifiers = defaultdict(list)  # of the rows whose grade on the platform may conflict
+    for (_, lab_id), item in inputs.items():
+        if item.worksheet_entry and item.worksheet_entry.grade:
+            identifiers[lab_id].append(item.worksheet_entry.identifier)
+    grades = {i: load_replaceable_grades(session, i, values) for i, values in identifiers.items()}
+    return {
+        lab_id: ExportContext(platform, has_canvas_uploads, grades.get(lab_id, {}))
+        for lab_id, platform, has_canvas_uploads in session.execute(_LAB_PLATFORMS)
+    }
 
 
 def load_cached_rows(session: Session, students: list[Student], lab_ids: Collection[int]) -> Rows:
     """The stored rows of `students`, and of those who were merged into them since."""
-    table = schema.Grade
-    statement = select(table.student_id, table.lab_id, table.row).where(
-        table.student_id.in_([i for student in students for i in student.member_ids]),
-        table.lab_id.in_(lab_ids),
-    )
-    return {(s, lab_id): ROW_DECODER.decode(row) for s, lab_id, row in session.execute(statement)}
+    member_ids = [member_id for student in students for member_id in student.member_ids]
+    found = session.execute(_CACHED_ROWS, {"student_ids": member_ids, "lab_ids": list(lab_ids)})
+    return {(student_id, lab_id): ROW_DECODER.decode(row) for student_id, lab_id, row in found}
 
 
 def find_old_row(old_rows: Rows, student: Student, lab_id: int) -> Row | None:
@@ -183,11 +202,9 @@ def load_history(
 ) -> dict[tuple[int, int], list[ScoreRecord]]:
     """By student id and lab id, oldest first."""
     canonical_ids = {member_id: s.id for s in students for member_id in s.member_ids}
-    table, history = schema.ScoreChange, defaultdict(list)
-    statement = select(*table.__table__.columns).where(
-        table.student_id.in_(canonical_ids), table.lab_id.in_(lab_ids)
-    )
-    for row in session.execute(statement.order_by(table.id)):
+    parameters = {"student_ids": list(canonical_ids), "lab_ids": list(lab_ids)}
+    history = defaultdict(list)
+    for row in session.execute(_SCORE_CHANGES, parameters):
         record = msgspec.convert(row._asdict(), ScoreRecord)
         history[canonical_ids[row.student_id], row.lab_id].append(record)
     return history

@@ -1,14 +1,16 @@
 """Read students, and find one by a key or an identifier."""
 
 import difflib
+import functools
 from collections import defaultdict
 from collections.abc import Collection
 
-from sqlalchemy import func, or_, select
+from sqlalchemy import Executable, func, or_, select
 from sqlalchemy.orm import Session
 
 from autograder.errors import UserError
 from autograder.gradebook import schema
+from autograder.gradebook.database import STUDENT_IDS
 from autograder.gradebook.records import Student
 from autograder.identifiers import normalize_identifier
 from autograder.intake.people import Person, combine_people, normalize_text
@@ -19,22 +21,31 @@ LOOKUP_KINDS = ("key", "sid", "email", "username")
 CANONICAL_ID = func.coalesce(schema.Student.canonical_id, schema.Student.id)
 
 
+@functools.cache
+def _build_statements(is_filtered: bool) -> tuple[Executable, Executable]:
+    student, identifier = schema.Student, schema.Identifier
+    conditions = (
+        [or_(student.id.in_(STUDENT_IDS), student.canonical_id.in_(STUDENT_IDS))]
+        if is_filtered
+        else []
+    )
+    identifiers = select(identifier.student_id, identifier.kind, identifier.value).join(student)
+    members = select(student.__table__).where(*conditions)
+    return (
+        identifiers.where(identifier.kind.in_(PERSON_KINDS), *conditions).order_by(identifier.id),
+        members.order_by(student.canonical_id, student.id),
+    )
+
+
 def load_students(session: Session, ids: Collection[int] | None = None) -> dict[int, Student]:
     """The students with these `ids`, or all. One who was merged into another is left out."""
-    student, identifier = schema.Student, schema.Identifier
-    conditions = [] if ids is None else [or_(student.id.in_(ids), student.canonical_id.in_(ids))]
+    identifiers, members = _build_statements(ids is not None)
+    parameters = {} if ids is None else {"student_ids": list(ids)}
     values: dict[int, dict[str, str]] = defaultdict(dict)
-    identifiers = (
-        select(identifier.student_id, identifier.kind, identifier.value)
-        .join(student)
-        .where(identifier.kind.in_(PERSON_KINDS), *conditions)
-        .order_by(identifier.id)
-    )
-    for student_id, kind, value in session.execute(identifiers):
+    for student_id, kind, value in session.execute(identifiers, parameters):
         values[student_id][kind] = value
     families = defaultdict(list)
-    members = select(*student.__table__.columns).where(*conditions)
-    for member in session.execute(members.order_by(student.canonical_id, student.id)):
+    for member in session.execute(members, parameters):
         families[member.canonical_id or member.id].append(member)
     students = {}
     for student_id, (first, *others) in families.items():
