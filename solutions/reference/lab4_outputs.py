@@ -1,42 +1,32 @@
-"""Hidden inputs and expected results for lab 4's functions.
+"""Hidden inputs for lab 4's functions. The worked solution gives the expected results."""
 
-PyTorch computes the expected results of the NumPy answers, and NumPy those of the PyTorch answer.
-"""
-
-import functools
-from typing import Any
+from collections.abc import Iterator
 
 import numpy as np
-import torch
-from torch.nn import functional
 
-from neuronkit.checks import Env, by_hand
-from neuronkit.lab4_outputs.checks.functions import expect_result
+from neuronkit.checks import ByHand, Check, Solution
+from neuronkit.lab4_outputs.checks.functions import check_result
+from neuronkit.lab4_outputs.checks.heads import check_head
+from neuronkit.lab4_outputs.probes import run_head
 from reference import hidden_rng
 
-LossExample = tuple[np.ndarray, np.ndarray, float]
+LossExample = tuple[np.ndarray, np.ndarray]  # outputs and targets
 MAX_LOGIT = 1000.0
 OUTPUT_SIZES = {"quantity": 2, "yes_no": 1, "one_of_many": 4, "tags": 3, "bounded": 2}
 
 
-def expect_losses(env: Env, name: str, *examples: LossExample) -> None:
+def check_losses(name: str, *examples: LossExample) -> Iterator[Check]:
     """Check the student's loss function `name` on `examples`, and the by-hand rule."""
-    for outputs, targets, loss in examples:
-        expect_result(env, name, outputs, targets, gives=loss)
-    by_hand(env, name)
+    for example in examples:
+        yield check_result(name, *example, gives=Solution(name))
+    yield ByHand(name)
 
 
-def _attach_loss(loss: Any, outputs: np.ndarray, targets: np.ndarray) -> LossExample:
-    return outputs, targets, float(loss(torch.tensor(outputs), torch.tensor(targets)))
-
-
-@functools.cache
 def create_mse_example(*shape: int, scale: float = 3) -> LossExample:
     predictions, targets = hidden_rng(f"mse {shape}").normal(0, scale, (2, *shape))
-    return _attach_loss(functional.mse_loss, predictions, targets)
+    return predictions, targets
 
 
-@functools.cache
 def create_bce_example(*shape: int, magnitude: float = 3) -> LossExample:
     """Each label meets a logit of each sign near `magnitude`, and one logit is exactly 0."""
     rng = hidden_rng(f"bce {shape}")
@@ -44,10 +34,9 @@ def create_bce_example(*shape: int, magnitude: float = 3) -> LossExample:
     labels = rng.integers(0, 2, shape).astype(float)
     logits.flat[:5] = rng.uniform(0.9, 1, 5) * magnitude * np.array([1, 1, -1, -1, 0])
     labels.flat[:4] = [0, 1, 0, 1]
-    return _attach_loss(functional.binary_cross_entropy_with_logits, logits, labels)
+    return logits, labels
 
 
-@functools.cache
 def create_cross_entropy_example(
     row_count: int, class_count: int, magnitude: float | None = None
 ) -> LossExample:
@@ -66,63 +55,45 @@ def create_cross_entropy_example(
         logits[0] = np.interp(logits[0], bounds, (-magnitude, magnitude))
         logits[1] += magnitude - logits[1].max()
         logits[2] -= magnitude + logits[2].min()
-    return _attach_loss(functional.cross_entropy, logits, classes)
+    return logits, classes
 
 
-@functools.cache
-def create_head_example(task: str) -> dict[str, Any]:
-    """The keyword arguments of `expect_head` for `task`."""
+def check_random_head(task: str) -> Iterator[Check]:
     rng = hidden_rng(f"head {task}")
     row_count, feature_count, output_size = 6, 5, OUTPUT_SIZES[task]
     h = rng.uniform(-1, 1, (row_count, feature_count))
     W = rng.uniform(-1, 1, (output_size, feature_count))
     if task == "quantity":
         W *= 30  # beyond the range of any bounded activation
-    b = -W @ h.mean(axis=0)  # so that every output has pre-activations of both signs
-    z = h @ W.T + b
+    weights = W, -W @ h.mean(axis=0)  # so that every output has pre-activations of both signs
+    shape = row_count, output_size
     y: np.ndarray
     if task == "one_of_many":
         y = rng.permutation(np.arange(row_count) % output_size)
-        predictions = np.exp(z) / np.exp(z).sum(axis=1, keepdims=True)
-        losses = -np.log(predictions[np.arange(row_count), y])
     elif task in ("yes_no", "tags"):
-        y = rng.permutation(np.arange(z.size) % 2).reshape(z.shape).astype(float)
-        predictions = 1 / (1 + np.exp(-z))
-        losses = -np.log(np.where(y == 1, predictions, 1 - predictions))
+        y = rng.permutation(np.arange(row_count * output_size) % 2.0).reshape(shape)
     else:
-        y = rng.uniform(-1, 1, z.shape)
-        predictions = np.tanh(z) if task == "bounded" else z
-        losses = (predictions - y) ** 2
-    return {"h": h, "y": y, "weights": (W, b), "predictions": predictions, "loss": losses.mean()}
+        y = rng.uniform(-1, 1, shape)
+    args = {"make_head": Solution("make_head")}, "make_head", task, weights, h
+    predictions, loss = run_head(*args)["predictions"], run_head(*args, y)["loss"]
+    return check_head(task, h, y, predictions.detach(), loss.item(), weights)
 
 
-def expect_hidden_sizes(env: Env, *, tight: bool) -> None:
-    for *args, hidden_size in create_budget_examples(tight):
-        expect_result(env, "widest_layer", *args, gives=hidden_size)
-
-
-@functools.cache
-def create_budget_examples(tight: bool) -> list[tuple[int, int, int, int]]:
-    """Tuples of (inputs, outputs, budget, hidden size), for sizes from 1 to 65,536.
+def check_hidden_sizes(*, tight: bool) -> Iterator[Check]:
+    """Check `widest_layer` for sizes from 1 to 65,536.
 
     A tight budget is met exactly, or is one parameter short of the next size. The others lie well
     between two sizes.
     """
     rng = hidden_rng(f"budget {tight}")
     small, medium = 2 ** int(rng.integers(3, 6)), 2 ** int(rng.integers(6, 9))
-    examples = []
     for size, is_exact in ((small, True), (medium, False), (1, False), (1, True), (2**16, True)):
         # The head is so large that omitting it differs from doubling once too often.
         inputs, outputs = int(rng.integers(4, 10)), int(rng.integers(40, 61))
-        lowest, next_lowest = (_count_parameters(inputs, n, outputs) for n in (size, 2 * size))
+        lowest, next_lowest = ((inputs + 1 + outputs) * n + outputs for n in (size, 2 * size))
         if tight:
             budget = lowest if is_exact else next_lowest - 1
         else:
             budget = (lowest + 3 * next_lowest) // 4
         if tight or size > 1:  # at size 1, every budget is within a few biases of another size
-            examples.append((inputs, outputs, budget, size))
-    return examples
-
-
-def _count_parameters(inputs: int, hidden_size: int, outputs: int) -> int:
-    return (inputs + 1) * hidden_size + (hidden_size + 1) * outputs
+            yield check_result("widest_layer", inputs, outputs, budget, gives=size)

@@ -4,11 +4,9 @@ Students get the losses alone. After a change here, rewrite their file with
 `PYTHONPATH=student_template:solutions python -m reference.lab4_outputs_runs`.
 """
 
-import functools
-
 import numpy as np
 
-from neuronkit.checks import Env, Wrong, read_choice
+from neuronkit.checks import Env, expect_choice
 from neuronkit.lab4_outputs.checks.typed_answers import STEPS
 from neuronkit.lab4_outputs.variants import EPOCH_COUNT, RUNS_FILE, runs_for
 from neuronkit.variants import student_id
@@ -23,31 +21,30 @@ GROW, LOWER, REGULARISE, SHIP, LONGER = SIMULATED_STEPS = (
 )
 TIME = np.linspace(0, 1, EPOCH_COUNT)
 
-# By the expected step and the actual one.
-MISTAKE_BY_STEPS = {
-    (REGULARISE, GROW): "growing_an_overfitted_network",
-    (REGULARISE, SHIP): "judging_by_training_loss",
-    (REGULARISE, LONGER): "waiting_for_a_loss_that_is_not_falling",
-    (REGULARISE, LOWER): "lowering_the_rate_of_a_smooth_run",
-    (GROW, LONGER): "waiting_for_a_loss_that_is_not_falling",
-    (GROW, LOWER): "lowering_the_rate_of_a_smooth_run",
-    (GROW, REGULARISE): "regularising_an_underfitted_network",
-    (GROW, SHIP): "shipping_short_of_the_goal",
-    (LONGER, SHIP): "shipping_short_of_the_goal",
-    **{
-        (LONGER, step): "changing_a_run_that_is_still_improving"
-        for step in (GROW, LOWER, REGULARISE)
+# By the expected step, the catalogued mistake for each other one.
+MISTAKES = {
+    REGULARISE: {
+        GROW: "growing_an_overfitted_network",
+        SHIP: "judging_by_training_loss",
+        LONGER: "waiting_for_a_loss_that_is_not_falling",
+        LOWER: "lowering_the_rate_of_a_smooth_run",
     },
-    **{(LOWER, step): "oscillation_overlooked" for step in SIMULATED_STEPS if step != LOWER},
-    **{(SHIP, step): "changing_a_finished_run" for step in SIMULATED_STEPS if step != SHIP},
-    # No run needs these two options. They keep the last answer from following by elimination.
-    **{(step, "check the split"): "split_blamed" for step in SIMULATED_STEPS},
-    **{(step, "look for a bug"): "training_code_blamed" for step in SIMULATED_STEPS},
+    GROW: {
+        LONGER: "waiting_for_a_loss_that_is_not_falling",
+        LOWER: "lowering_the_rate_of_a_smooth_run",
+        REGULARISE: "regularising_an_underfitted_network",
+        SHIP: "shipping_short_of_the_goal",
+    },
+    LONGER: dict.fromkeys(SIMULATED_STEPS, "changing_a_run_that_is_still_improving")
+    | {SHIP: "shipping_short_of_the_goal"},
+    LOWER: dict.fromkeys(SIMULATED_STEPS, "oscillation_overlooked"),
+    SHIP: dict.fromkeys(SIMULATED_STEPS, "changing_a_finished_run"),
 }
+# No run needs these two options. They keep the last answer from following by elimination.
+DISTRACTORS = {"check the split": "split_blamed", "look for a bug": "training_code_blamed"}
 
 
-@functools.cache
-def get_expected_steps() -> list[str]:
+def _shuffle_steps() -> list[str]:
     """The step for each stored run. Each occurs once per set, and equally often at each index."""
     rng = np.random.RandomState(0)
     size = len(SIMULATED_STEPS)
@@ -56,6 +53,9 @@ def get_expected_steps() -> list[str]:
         steps, indices = rng.permutation(size), rng.permutation(size)
         run_sets += [steps[(indices + shift) % size] for shift in range(size)]
     return [SIMULATED_STEPS[step] for run_set in rng.permutation(run_sets) for step in run_set]
+
+
+EXPECTED_STEPS = _shuffle_steps()
 
 
 def simulate_run(step: str, rng: np.random.RandomState) -> np.ndarray:
@@ -88,18 +88,13 @@ def simulate_run(step: str, rng: np.random.RandomState) -> np.ndarray:
 def format_runs_csv() -> str:
     """One run per line, in percent of the goal: its training losses, then its validation losses."""
     rng = np.random.RandomState(1)
-    runs = [simulate_run(step, rng).ravel() for step in get_expected_steps()]
+    runs = [simulate_run(step, rng).ravel() for step in EXPECTED_STEPS]
     return "".join(",".join(f"{100 * loss:.0f}" for loss in run) + "\n" for run in runs)
 
 
 def expect_step(env: Env, number: int) -> None:
-    expected = get_expected_steps()[runs_for(student_id(env))[number - 1].row]
-    actual = read_choice(env, f"next_step_{number}", STEPS)
-    if actual != expected:
-        raise Wrong(
-            f'Run {number} needs "{expected}", not "{actual}".',
-            mistake=MISTAKE_BY_STEPS[expected, actual],
-        )
+    expected = EXPECTED_STEPS[runs_for(student_id(env))[number - 1].row]
+    expect_choice(env, f"next_step_{number}", STEPS, expected, MISTAKES[expected] | DISTRACTORS)
 
 
 if __name__ == "__main__":

@@ -8,8 +8,8 @@ from neuronkit.variants import student_id
 # The kind of task, and which of the scenario's two numbers counts its outputs, if either does.
 _TITLES = {
     ("quantity", None): "Battery Freezer Fuel Lorry Profit Queue Resale Weight",
-    ("quantities", 0): "Depots Jacket Meals Power",
-    ("quantities", 1): "Aisles Coffee Quotes Takings",
+    ("quantity", 0): "Depots Jacket Meals Power",
+    ("quantity", 1): "Aisles Coffee Quotes Takings",
     ("yes_no", None): "Advert Cards Conveyor Eggs Renewal Shoes Twins Visitor",
     ("one_of_many", 0): "Checkout Factory Language Returns",
     ("one_of_many", 1): "Catalogue Headset Lockers Logo",
@@ -19,25 +19,16 @@ _TITLES = {
 }
 TASK_BY_TITLE = {title: entry for entry, titles in _TITLES.items() for title in titles.split()}
 
-# Every activation that cannot suit a kind of task.
-MISTAKE_BY_ACTIVATION = {
-    ("quantity", "tanh"): "quantity_in_a_bounded_range",
-    ("quantity", "sigmoid"): "quantity_in_a_bounded_range",
-    ("quantities", "tanh"): "quantity_in_a_bounded_range",
-    ("quantities", "sigmoid"): "quantity_in_a_bounded_range",
-    ("quantity", "softmax"): "softmax_for_quantities",
-    ("quantities", "softmax"): "softmax_for_quantities",
-    ("bounded", "softmax"): "softmax_for_quantities",
-    ("yes_no", "tanh"): "tanh_for_a_probability",
-    ("one_of_many", "tanh"): "tanh_for_a_probability",
-    ("tags", "tanh"): "tanh_for_a_probability",
-    ("yes_no", "none"): "class_as_a_quantity",
-    ("one_of_many", "none"): "class_as_a_quantity",
-    ("tags", "none"): "class_as_a_quantity",
-    ("one_of_many", "sigmoid"): "sigmoids_for_exclusive_classes",
-    ("tags", "softmax"): "softmax_for_tags",
-    ("bounded", "none"): "range_not_kept",
-    ("bounded", "sigmoid"): "sigmoid_for_a_signed_range",
+# By the kind of task, the catalogued mistake for each activation that cannot suit it.
+_OUT_OF_RANGE = dict.fromkeys(["tanh", "sigmoid"], "quantity_in_a_bounded_range")
+_REGRESSION = {"softmax": "softmax_for_quantities"}
+_CLASSIFICATION = {"tanh": "tanh_for_a_probability", "none": "class_as_a_quantity"}
+MISTAKES = {
+    "quantity": _REGRESSION | _OUT_OF_RANGE,
+    "bounded": _REGRESSION | {"none": "range_not_kept", "sigmoid": "sigmoid_for_a_signed_range"},
+    "yes_no": _CLASSIFICATION,
+    "one_of_many": _CLASSIFICATION | {"sigmoid": "sigmoids_for_exclusive_classes"},
+    "tags": _CLASSIFICATION | {"softmax": "softmax_for_tags"},
 }
 
 
@@ -47,7 +38,6 @@ def get_accepted_picks(scenario: Scenario) -> list[Pick]:
     size = 1 if number_index is None else scenario.numbers[number_index]
     return {
         "quantity": [Pick("none", size, "mse")],
-        "quantities": [Pick("none", size, "mse")],
         "yes_no": [Pick("sigmoid", 1, "bce"), Pick("softmax", 2, "ce")],
         "one_of_many": [Pick("softmax", size, "ce")],
         # Inefficient but valid: one class for each combination of tags.
@@ -59,7 +49,7 @@ def get_accepted_picks(scenario: Scenario) -> list[Pick]:
 def find_mistake(scenario: Scenario, pick: Pick) -> str:
     """The catalogued mistake that the wrong `pick` shows."""
     kind, _ = TASK_BY_TITLE[scenario.title]
-    if mistake := MISTAKE_BY_ACTIVATION.get((kind, pick.activation)):
+    if mistake := MISTAKES[kind].get(pick.activation):
         return mistake
     if (kind, pick.activation, pick.output_size) == ("yes_no", "sigmoid", 2):
         return "a_sigmoid_each_for_yes_and_no"

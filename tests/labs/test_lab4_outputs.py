@@ -12,12 +12,11 @@ import pytest
 
 import reference
 from mistakes import lab4_outputs as catalogue
-from neuronkit.checks import Wrong, close
+from neuronkit.checks import Wrong, close, run_checks
 from neuronkit.lab4_outputs import variants
 from neuronkit.lab4_outputs.checks import typed_answers
 from neuronkit.lab4_outputs.checks.functions import EXAMPLES
 from neuronkit.lab4_outputs.scenario_sets import SCENARIO_SETS
-from reference import lab4_outputs
 from reference import lab4_outputs_runs as runs
 from reference import lab4_outputs_scenarios as scenarios
 from reference import lab4_outputs_typed as typed
@@ -77,7 +76,8 @@ def collect_failures(namespace, *questions):
 
 
 def get_task_kind(title):
-    return scenarios.TASK_BY_TITLE[title][0]
+    kind, number_index = scenarios.TASK_BY_TITLE[title]
+    return "quantities" if kind == "quantity" and number_index is not None else kind
 
 
 def test_the_worked_solution_solves_every_variant():
@@ -89,9 +89,7 @@ def test_every_variant_has_each_kind_of_scenario_and_of_run_once():
     for student_id in IDS:
         assigned = variants.scenarios_for(student_id).values()
         assert sorted(get_task_kind(scenario.title) for scenario in assigned) == kinds
-        expected_steps = [
-            runs.get_expected_steps()[run.row] for run in variants.runs_for(student_id)
-        ]
+        expected_steps = [runs.EXPECTED_STEPS[run.row] for run in variants.runs_for(student_id)]
         assert sorted(expected_steps) == sorted(runs.SIMULATED_STEPS)
 
 
@@ -141,7 +139,8 @@ def test_every_wrong_option_gets_a_catalogued_hint():
         "next": typed_answers.STEPS.values(),
     }
     checks = {
-        name: functools.partial(typed.expect_choice, name=name) for name in typed.ACCEPTED_CHOICES
+        name: lambda env, name=name: run_checks(env, typed.check_choice(name))
+        for name in typed.CHOICES
     }
     checks |= {f"pick_{x}": case for x, case in zip("abcdef", CASES["scenarios"], strict=True)}
     checks |= {f"next_step_{n}": case for n, case in enumerate(CASES["learning_curves"], start=1)}
@@ -216,7 +215,7 @@ def test_scenario_sets_are_disjoint_and_their_order_reveals_no_answer():
     )
     assert max(index_counts.values()) == math.ceil(len(SCENARIO_SETS) / len(variants.LETTERS))
     index_counts = Counter(
-        (row % variants.RUNS_PER_SET, x) for row, x in enumerate(runs.get_expected_steps())
+        (row % variants.RUNS_PER_SET, x) for row, x in enumerate(runs.EXPECTED_STEPS)
     )
     assert set(index_counts.values()) == {runs.RUN_SET_COUNT // variants.RUNS_PER_SET}
 
@@ -232,7 +231,7 @@ def test_placeholders_do_not_reveal_which_is_the_output_size():
 
 def test_stored_runs_are_the_simulated_losses_and_nothing_else():
     assert variants.RUNS_FILE.read_text("utf-8") == runs.format_runs_csv()
-    assert variants.load_runs().shape == (len(runs.get_expected_steps()), 2, variants.EPOCH_COUNT)
+    assert variants.load_runs().shape == (len(runs.EXPECTED_STEPS), 2, variants.EPOCH_COUNT)
 
 
 def test_no_answer_is_in_neuronkit():
@@ -252,18 +251,14 @@ def test_no_answer_is_in_neuronkit():
             assert not words & scenarios.TASK_BY_TITLE.keys(), path.name
 
 
-def test_the_floor_and_the_ceiling_match_the_notebooks_pictures():
+def test_the_floor_matches_the_notebooks_picture():
     assert typed.compute_loss_floor(3) == pytest.approx(0.551, abs=1e-3)
-    assert typed.compute_tag_ceiling(tag_count=4, true_tag_count=2) == pytest.approx(0.5)
 
 
 @pytest.fixture
 def seed(request, tmp_path, monkeypatch):
     (tmp_path / "seed.txt").write_text(request.param)
     monkeypatch.setattr(reference, "HERE", tmp_path)
-    for function in vars(lab4_outputs).values():
-        if hasattr(function, "cache_clear"):
-            function.cache_clear()
 
 
 @pytest.mark.parametrize("seed", ["one", "two", "three"], indirect=True)

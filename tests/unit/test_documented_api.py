@@ -13,6 +13,7 @@ SECTIONS = dict(
 )
 LABS = [
     "lab1_neuron",
+    "lab4_outputs",
     "lab6_backprop",
 ]
 

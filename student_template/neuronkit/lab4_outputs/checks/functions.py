@@ -4,8 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from neuronkit.checks import RTOL, Env, expect
-from neuronkit.checks.examples import Example, explain_with_examples
+from neuronkit.checks import RTOL, Call, Example
 
 
 def _create_example(outputs: list[Any], targets: list[Any], loss: float, hint: str) -> Example:
@@ -130,7 +129,7 @@ EXAMPLES = {
 }
 
 
-def expect_result(env: Env, name: str, *args: Any, gives: float) -> None:
-    """`expect`, with the hints of function `name`. An integer `gives` must be met exactly."""
-    with explain_with_examples(env, name, EXAMPLES[name]):
-        expect(env, name, *args, gives=gives, rtol=0 if isinstance(gives, int) else RTOL)
+def check_result(name: str, *args: Any, gives: Any) -> Call:
+    """A `Call` with the hints of function `name`. An integer `gives` must be met exactly."""
+    call = Call(name, *args, gives=gives, rtol=0 if isinstance(gives, int) else RTOL)
+    return call.explain_with(examples=EXAMPLES[name])

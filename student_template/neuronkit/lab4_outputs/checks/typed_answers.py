@@ -2,36 +2,30 @@
 
 from typing import Any, NamedTuple
 
-from neuronkit.checks import Env, Wrong, choice, format_value, parse_count, read
+from neuronkit.checks import Env, Wrong, choice, create_options, format_value, parse_count, read
 
-
-def _map_spellings(*options: str) -> dict[str, str]:
-    """Each of `options` is a name, followed by its other spellings after `|`."""
-    return {word: option.split("|")[0] for option in options for word in option.split("|")}
-
-
-OUTPUT_ACTIVATIONS = _map_spellings(
+OUTPUT_ACTIVATIONS = create_options(
     "none|identity|linear|no activation",
     "sigmoid|logistic|sigmoids|sigmoid per tag|sigmoid per label",
     "softmax",
     "tanh",
 )
-LOSSES = _map_spellings(
+LOSSES = create_options(
     "bce|binary cross-entropy|binary cross-entropy per tag|bce per tag|BCELoss|BCEWithLogitsLoss",
     "ce|cross-entropy|categorical cross-entropy|CrossEntropyLoss",
     "mse|mean squared error|MSELoss",
 )
-HIDDEN_ACTIVATIONS = _map_spellings(
+HIDDEN_ACTIVATIONS = create_options(
     "gelu", "leaky relu|leaky", "relu", "sigmoid", "silu|swish", "tanh"
 )
-DESIGNS = _map_spellings(
+DESIGNS = create_options(
     "boosted trees|boosted tree|gradient boosted trees|gradient boosting",
     "deep mlp",
     "pretrained text transformer|pretrained transformer|text transformer|transformer",
     "published vision network|pretrained vision network|vision network|ResNet",
     "small mlp",
 )
-STEPS = _map_spellings(
+STEPS = create_options(
     "check the split|check split",
     "grow|grow the network",
     "look for a bug|debug",

@@ -12,9 +12,9 @@ from torch.nn import functional
 from neuronkit.drawing import COLOURS, figure, interactive, slider
 from neuronkit.lab4_outputs.checks.typed_answers import parse_pick
 from neuronkit.lab4_outputs.figures.training import train_with_adam, use_fixed_seed
-from neuronkit.lab4_outputs.probes import build_head
+from neuronkit.lab4_outputs.probes import FORM_HINTS, find_form_fault
 from neuronkit.lab4_outputs.variants import LETTERS, scenarios_for, sizes_for
-from neuronkit.runtime.serialization import NotAttemptedError
+from neuronkit.probes import NotAttemptedError, SerializationError
 
 ACTIVATION_FUNCTIONS: dict[str, Callable[[torch.Tensor], torch.Tensor]] = {
     "none": lambda logits: logits,
@@ -105,7 +105,10 @@ def train_heads(make_head: Callable[..., Any]) -> Figure:
             "bounded": (1, true_logits[:, :1].tanh()),
         }
         for axes, (task, (output_size, y)) in zip(panels, tasks.items(), strict=True):
-            layer, loss, _ = build_head(make_head, task, 8, output_size)
+            head = make_head(task, 8, output_size)
+            if fault := find_form_fault(head):
+                raise SerializationError(FORM_HINTS[fault])
+            layer, loss, _ = head
             compute_loss = functools.partial(
                 lambda layer, loss, y: loss(layer(h), y), layer, loss, y
             )
