@@ -5,8 +5,11 @@ from collections.abc import Iterable
 
 
 def normalize_identifier(identifier: str) -> str:
-    """Ignores case, and leading zeros, which spreadsheets remove."""
-    return unicodedata.normalize("NFKC", identifier).casefold().lstrip("0")
+    """Ignores case, and what spreadsheets do to a number: 01042, 1042 and 1042.0 are equal."""
+    text = unicodedata.normalize("NFKC", identifier).casefold()
+    if (integer := text.removesuffix(".0")).isdecimal():
+        text = integer
+    return text.lstrip("0") or text[:1]
 
 
 def describe_id_mismatch(typed_id: str, student_ids: list[str], logins: Iterable[str]) -> str:

@@ -6,6 +6,8 @@ from collections.abc import Iterable
 
 from msgspec import Struct, structs
 
+from autograder.identifiers import normalize_identifier
+
 # Letters that Unicode does not decompose into a base letter and an accent.
 LETTER_SUBSTITUTES = {
     "ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th",
@@ -62,11 +64,6 @@ def compact_name(name: str) -> str:
 def normalize_group_name(name: str) -> str:
     """Equal for "R&D team_1" and "Ramp;D team 1", which is its name in Moodle's download."""
     return compact_name(HTML_ENTITY_PATTERN.sub("", name)) or name.strip()
-
-
-def normalize_identifier(identifier: str) -> str:
-    """Ignores case, and leading zeros, which spreadsheets remove."""
-    return unicodedata.normalize("NFKC", identifier).casefold().lstrip("0") or identifier[:1]
 
 
 def get_logins(person: Person) -> set[str]:

@@ -135,6 +135,7 @@ def test_each_kind_of_roster_gives_keys(tmp_path, content, keys):
     [
         ("name,sid\nA,1.23457E+11\n", r"line 2: a spreadsheet has rounded the id '1.23457E\+11'"),
         ("name,sid\nA,1\nB,01\n", "line 3: '01' is listed twice"),
+        ("name,sid\nA,0\nB,00\n", "line 3: '00' is listed twice"),
         ("name,sid\nSample, Ada,1\n", "line 2: this row has more than the header's 2 cells"),
         ("Vorname,Matrikel\nA,1\n", "no header row"),
         ("ID\n1\n2\n", "line 2: the ID column holds row numbers"),

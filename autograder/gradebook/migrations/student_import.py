@@ -8,7 +8,7 @@ from autograder.gradebook import schema
 from autograder.gradebook.accounts import get_account
 from autograder.gradebook.matching import IDENTIFIER_LABELS, StudentIndex
 from autograder.gradebook.migrations import old_records as old
-from autograder.gradebook.registry import Registry, normalize_key
+from autograder.gradebook.registry import Registry
 from autograder.intake.people import Person, combine_people
 
 
@@ -76,11 +76,11 @@ def assign_identities(
     """
     owner_ids: dict[int, list[int]] = defaultdict(list)
     merges = {decision.identity_id: decision for decision in _list_merges(lab)}
-    used_keys = {normalize_key(student.key) for student in registry.students.values()}
+    enrolled = registry.build_index(registry.list_rostered(), follows_merges=False)
 
     def create_student(identity: old.Identity) -> int:
         person, is_enrolled = _get_person(identity), identity.origin == "roster"
-        if is_enrolled and normalize_key(identity.key) in used_keys:
+        if is_enrolled and enrolled.find_by_login(person):
             # Another lab has this entry of the roster as a student, who keeps its identifiers.
             person, is_enrolled = Person(person.name), False
         status: schema.StudentStatus = "enrolled" if is_enrolled else "unassigned"

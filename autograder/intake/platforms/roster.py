@@ -7,13 +7,13 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from autograder.errors import UserError
+from autograder.identifiers import normalize_identifier
 from autograder.intake.files import sanitize_name
 from autograder.intake.people import (
     Person,
     combine_people,
     compact_name,
     get_default_key,
-    normalize_identifier,
 )
 from autograder.intake.platforms.spreadsheet import Table, normalize_column_name, read_table
 from autograder.intake.records import Role, RosterEntry

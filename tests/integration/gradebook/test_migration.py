@@ -104,6 +104,14 @@ def test_migrated_decisions_can_be_undone_by_their_numbers(sample):
     assert "Unclear names" in history
 
 
+def test_the_next_roster_finds_the_migrated_students(sample):
+    out = sample / "grades/quiz"
+    old_scores = get_scores(Grades(out))
+    invoke_neuronlab("roster", "uploads/roster2.csv", cwd=sample)
+    assert get_scores(Grades(out)) == old_scores | {"s14": "dropped"}
+    assert get_flags(Grades(out))["undecided"].endswith("Not on the roster.")
+
+
 def test_migrated_marks_follow_their_rubric(sample):
     with open_gradebook(sample / "grades/report") as gradebook:
         rubric = mark.get_rubric(gradebook, "essay")
