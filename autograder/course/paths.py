@@ -107,7 +107,8 @@ def get_packaged_course_root() -> Path:
 
 def list_files(directory: Path, skip: tuple[str, ...] = ()) -> dict[str, Path]:
     """The files under `directory` by relative path, except `IGNORED_NAMES` and `skip`."""
-    ignored_names, paths = {*IGNORED_NAMES, *skip}, []
+    ignored_names = {*IGNORED_NAMES, *skip}
+    paths: list[Path] = []
     for parent, directory_names, file_names in directory.walk():
         directory_names[:] = set(directory_names) - ignored_names
         paths += (parent / name for name in file_names if name not in ignored_names)

@@ -40,7 +40,7 @@ def list_definitions(module: ast.Module) -> dict[str, ast.stmt]:
 
 def list_imported_names(tree: ast.AST, path: str) -> dict[str, tuple[str, str]]:
     """For each name that an import binds, its module and its name there. `import a` has ""."""
-    imported = {}
+    imported: dict[str, tuple[str, str]] = {}
     for node in ast.walk(tree):
         if isinstance(node, ast.ImportFrom):
             module = resolve_module_name(node, path)
