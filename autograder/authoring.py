@@ -69,7 +69,7 @@ class MasterGrader:
 
     def run_test_cell(self, result: ExecutionResult) -> None:
         """Display the outcome if the cell that has just run is a test, with its unsaved edits."""
-        source = str(result.info.raw_cell).strip("\n")
+        source = str(result.info and result.info.raw_cell).strip("\n")
         if not (result.success and (name := _find_test_name(source))):
             return
         try:

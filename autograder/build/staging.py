@@ -33,10 +33,10 @@ from autograder.build.manifest import (
     collect_source_files,
     compute_inputs_digest,
 )
-from autograder.build.master import find_answer_names, read_master
+from autograder.build.master import Master, find_answer_names, read_master
 from autograder.build.otter_assign import run_otter_assign
 from autograder.build.otter_config import read_otter_config
-from autograder.build.points import resolve_points
+from autograder.build.points import Points, resolve_points
 from autograder.build.result_cache import GradeJobs, ResultCache
 from autograder.build.verdicts import SOLVED
 from autograder.build.verification import Verification, VerificationOutcome
@@ -145,6 +145,8 @@ def stage_lab(
     ]:
         warn(warning)
     points = resolve_points(master, settings.points, config.keys.points_possible)
+    if question is not None and not any(item.is_stock for item in master.questions):
+        _drop_other_tests(master, points, question)
     assigned = run_otter_assign(master, config, points, course.settings.handout_url)
     # Read once, so that a file that is saved during the build cannot be released unverified.
     reference, kit = (
@@ -175,6 +177,15 @@ def stage_lab(
             grade_solution = partial(_grade_solution, staged)
             contents = calibrate(contents, settings.fixed_limits, grade_solution, warn)
         yield replace(staged, contents=contents)
+
+
+def _drop_other_tests(master: Master, points: Points, question: str) -> None:
+    """Saves compiling tests that will not run. One stays, so that a question keeps its check."""
+    others = [item for item in master.questions if item.tests and item.name != question]
+    dropped_ids = {id(test.cell) for item in others for test in item.tests[1:]}
+    master.cells = [cell for cell in master.cells if id(cell) not in dropped_ids]
+    for item in others:
+        del item.tests[1:], points.cases[item.name][1:]
 
 
 def _grade_solution(staged: StagedLab, contents: BundleContents) -> Result:

@@ -293,6 +293,27 @@ def test_a_course_of_format_2_loses_its_obsolete_keys_and_its_own_labs_build(
     assert "up to date" in upgrade()
 
 
+@pytest.mark.system
+def test_an_added_test_that_uses_a_labs_former_helpers_still_runs(format_2_course):
+    added_test = '''```python
+# HIDDEN
+def test_added_by_the_instructor(env):
+    """silu is right on a matrix."""
+    from reference.lab1_neuron import create_integer_call, expect_calls
+
+    expect_calls(env, create_integer_call("silu", 6, 4))
+```
+
+'''
+    text = (format_2_course / MASTER).read_text()
+    end_of_tests = text.index("```otter\n# END TESTS", text.index("name: silu\n"))
+    (format_2_course / MASTER).write_text(text[:end_of_tests] + added_test + text[end_of_tests:])
+    upgrade()
+    assert "test_added_by_the_instructor" in (format_2_course / MASTER).read_text()
+    check = invoke_neuronlab("build", "lab1_neuron", "--question", "silu")
+    assert "the solution passes" in check.stdout
+
+
 def test_a_renamed_core_name_is_rewritten_or_named_though_no_lab_has_changed(tmp_path, monkeypatch):
     course = create_course(tmp_path / "course")
     monkeypatch.chdir(course)
