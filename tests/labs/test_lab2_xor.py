@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import itertools
 import re
 from pathlib import Path
 
@@ -13,34 +14,39 @@ from hypothesis import strategies as st
 
 from autograder.catalogue import Answer
 from mistakes import lab2_xor as catalogue
-from neuronkit.checks import Wrong
-from neuronkit.checks.expressions import ExpressionError
+from neuronkit.checks import Wrong, run_checks
 from neuronkit.lab2_xor.checks import weights as weight_checks
+from neuronkit.lab2_xor.checks.forms import parse_constraint
 from neuronkit.lab2_xor.checks.functions import check_collapse, check_fires, check_join_dots
-from neuronkit.lab2_xor.checks.inequalities import parse_inequality
-from neuronkit.lab2_xor.checks.knots import check_knots
-from neuronkit.lab2_xor.checks.sequential import SequentialChecker
+from neuronkit.lab2_xor.checks.knots import verify_knots
+from neuronkit.lab2_xor.checks.sequential import (
+    EXAMPLE,
+    check_layers,
+    check_outputs,
+    check_parameters,
+)
 from neuronkit.lab2_xor.figures.curves import FOLD
 from neuronkit.lab2_xor.figures.networks import make_weight_sliders
-from neuronkit.lab2_xor.networks import CORNERS, Network
+from neuronkit.lab2_xor.networks import CORNERS, GATES, Network
 from neuronkit.lab2_xor.training import train_networks
 from neuronkit.lab2_xor.variants import MARGIN, TOLERANCE, orders_for, rush_for
 from neuronkit.notebook import feedback
 from reference import lab2_xor_typed as typed
-from reference.lab2_xor import compute_forward_pass
+from reference.lab2_xor import sigmoid
 from reference.lab2_xor_typed import TEXTBOOK
 
 MASTER = (Path(__file__).parents[2] / "assignments" / "lab2_xor.md").read_text(encoding="utf-8")
 IDS = [f"s{number:07}" for number in range(300)]
 # Each variant question's hidden cases, with their points.
 VARIANT_CASES = {
-    "rescale": [(1, weight_checks.check_scale), (1, weight_checks.check_shift)],
+    "rescale": [(1, weight_checks.verify_scale), (1, weight_checks.verify_shift)],
     "own_weights": [
-        (3, functools.partial(weight_checks.check_own_network, with_margin=margin))
+        (3, functools.partial(weight_checks.verify_own_network, with_margin=margin))
         for margin in (False, True)
     ],
     "fit_curve": [
-        (1.5, functools.partial(check_knots, tolerance=tolerance)) for tolerance in (0.1, TOLERANCE)
+        (1.5, functools.partial(verify_knots, tolerance=tolerance))
+        for tolerance in (0.1, TOLERANCE)
     ],
 }
 VARIANT_POINTS = 11
@@ -80,17 +86,20 @@ def grade_variant_questions(env, questions=VARIANT_CASES):
 
 
 def test_reference_gives_the_textbook_table():
-    hidden, logits, outputs = typed.compute_textbook_trace()
-    assert hidden.tolist() == [[0, 0], [1, 0], [1, 0], [2, 1]]
-    assert logits.tolist() == [-1, 1, 1, -1]
-    assert outputs.round(4).tolist() == [0.2689, 0.7311, 0.7311, 0.2689]
-    assert typed.find_misclassified_corners(TEXTBOOK) == set()
+    assert typed.HIDDEN.tolist() == [[0, 0], [1, 0], [1, 0], [2, 1]]
+    assert typed.LOGITS.tolist() == [-1, 1, 1, -1]
+    assert sigmoid(typed.LOGITS).round(4).tolist() == [0.2689, 0.7311, 0.7311, 0.2689]
 
 
 def test_reference_gives_the_values_of_the_broken_network():
-    _, logits, outputs = compute_forward_pass(typed.BROKEN, CORNERS)
-    assert (logits[-1], outputs[-1].round(4)) == (-5, 0.0067)
-    assert typed.find_misclassified_corners(typed.BROKEN) == {(0, 1), (1, 0)}
+    env = {"broken_output": 0.0067, "broken_corners": [(0, 1), (1, 0)]}
+    run_checks(env, typed.check_broken_output(), typed.check_broken_corners())
+
+
+def test_the_best_single_neuron_classifies_three_corners():
+    neurons = np.array(list(itertools.product((-1, 0, 1), repeat=3)))
+    outputs = neurons[:, :2] @ CORNERS.T + neurons[:, 2:] > 0
+    assert (outputs == GATES["XOR"]).sum(axis=1).max() == 3
 
 
 def test_worked_solution_solves_every_variant_with_the_margin():
@@ -98,7 +107,7 @@ def test_worked_solution_solves_every_variant_with_the_margin():
         env, orders = solve_variant(student_id), orders_for(student_id)
         assert grade_variant_questions(env) == (VARIANT_POINTS, set())
         weights = Network.from_values(env["own_W"], env["own_b"], env["own_v"], env["own_c"])
-        logits = compute_forward_pass(weights, orders.inputs)[1]
+        logits = weights.compute_logits(orders.inputs)
         assert (np.where(orders.risky, logits, -logits) >= MARGIN - 1e-9).all()
 
 
@@ -159,7 +168,7 @@ def test_variant_questions_earn_nothing_without_an_id():
     ],
 )
 def test_equivalent_inequalities_are_read_alike(spelling):
-    assert parse_inequality(spelling).is_equivalent(
+    assert parse_constraint(spelling, "It").is_equivalent(
         typed.get_xor_constraint(0, 1) + typed.get_xor_constraint(1, 0)
     )
 
@@ -181,23 +190,24 @@ def test_equivalent_inequalities_are_read_alike(spelling):
     ],
 )
 def test_anything_else_is_refused_with_a_reason(text):
-    with pytest.raises(ExpressionError) as caught:
-        parse_inequality(text)
+    with pytest.raises(Wrong) as caught:
+        parse_constraint(text, "It")
     assert caught.value.hint
 
 
 @settings(max_examples=200, derandomize=True, database=None, deadline=None)
 @given(st.lists(st.sampled_from(["w1", "w2", "...", "<=", *"b09.+-*/()<>= é"])).map("".join))
 def test_parser_gives_finite_coefficients_or_a_refusal(text):
-    with contextlib.suppress(ExpressionError):
-        assert np.isfinite(parse_inequality(f"{text} > b").coefficients).all()
+    with contextlib.suppress(Wrong):
+        assert np.isfinite(parse_constraint(f"{text} > b", "It").coefficients).all()
 
 
 def test_a_mistake_in_an_inequality_is_carried_into_its_sum():
     env = {"needs_00": "b < 0", "needs_11": "w1 + w2 + b < 0", "quiet_sum": "w1 + w2 + 2b < 0"}
-    typed.check_sum(env, "quiet_sum", (0, 0), (1, 1))
+    check = typed.check_sum("quiet_sum", (0, 0), (1, 1))
+    run_checks(env, check)
     with pytest.raises(Wrong):
-        typed.check_sum(dict.fromkeys(env, "b > 0"), "quiet_sum", (0, 0), (1, 1))
+        run_checks(dict.fromkeys(env, "b > 0"), check)
 
 
 def test_a_mistake_in_the_trace_is_carried_forward_unless_every_row_is_the_same():
@@ -206,21 +216,18 @@ def test_a_mistake_in_the_trace_is_carried_forward_unless_every_row_is_the_same(
         "traced_scores": [3, 1, 1, -1],
         "traced_outputs": [0.9526, 0.7311, 0.7311, 0.2689],
     }
-    typed.check_traced_scores(env)
-    typed.check_traced_outputs(env)
+    run_checks(env, typed.check_traced_logits(), typed.check_traced_outputs())
+    constant = {"traced_scores": [0] * 4, "traced_outputs": [0.5] * 4}
     with pytest.raises(Wrong):
-        typed.check_traced_outputs({"traced_scores": [0] * 4, "traced_outputs": [0.5] * 4})
+        run_checks(constant, typed.check_traced_outputs())
 
 
 def test_a_model_that_cannot_run_keeps_the_marks_for_its_layers_and_numbers():
     env = {"torch": torch, "nn": torch.nn}
     exec(catalogue.precisions_mixed.code, env)
-    model = SequentialChecker(env, TEXTBOOK)
-    model.check_layers()
-    model.check_parameters()
-    with pytest.raises(Wrong) as caught:
-        model.check_outputs(CORNERS, typed.compute_textbook_trace()[2])
-    assert caught.value.mistake == "precisions_mixed"
+    run_checks(env, check_layers(EXAMPLE), check_parameters(EXAMPLE))
+    with pytest.raises(Wrong, match="same dtype"):
+        run_checks(env, check_outputs(EXAMPLE, CORNERS, sigmoid(EXAMPLE.compute_logits(CORNERS))))
 
 
 def test_experiment_shows_what_the_question_says():
@@ -230,11 +237,11 @@ def test_experiment_shows_what_the_question_says():
     assert 0 == one < two < 50 < four < 90 < sixteen
 
 
-def test_ten_folds_draw_as_many_pieces_as_the_reference_says():
+def test_ten_folds_draw_1024_pieces():
     y = np.linspace(0, 1, 4097)
     for _ in range(10):
         y = FOLD.compute_logits(y[:, None])
-    assert np.count_nonzero(np.diff(y, n=2)) + 1 == typed.count_zigzag_pieces(10) == 1024
+    assert np.count_nonzero(np.diff(y, n=2)) + 1 == 1024
 
 
 def test_a_pass_for_the_form_alone_says_what_it_checked():
@@ -267,7 +274,9 @@ def get_hint(check, *args, **kwargs):
     [([1, 1, -0.5], "computes OR"), ([1, 1, -3], "Raise the bias"), ([1, 0, -0.5], "No bias")],
 )
 def test_gate_hint_names_what_has_to_change(neuron, expected):
-    assert expected in get_hint(weight_checks.check_gate, {"neuron": neuron}, "neuron", "AND")
+    assert expected in get_hint(
+        run_checks, {"neuron": neuron}, weight_checks.check_gate("neuron", "AND")
+    )
 
 
 @pytest.mark.parametrize(
@@ -280,7 +289,7 @@ def test_gate_hint_names_what_has_to_change(neuron, expected):
     ],
 )
 def test_inequality_hint_names_the_wrong_term(text, expected):
-    assert expected in get_hint(typed.check_inequality, {"needs_01": text}, (0, 1))
+    assert expected in get_hint(run_checks, {"needs_01": text}, typed.check_constraint(0, 1))
 
 
 def test_network_hint_names_the_first_layer_that_cannot_work():
@@ -292,7 +301,7 @@ def test_network_hint_names_the_first_layer_that_cannot_work():
     }
     for expected, change in changes.items():
         assert expected in get_hint(
-            weight_checks.check_own_network, env | change, with_margin=False
+            weight_checks.verify_own_network, env | change, with_margin=False
         )
 
 
@@ -302,8 +311,29 @@ def test_a_misspelled_parameter_name_is_named():
         model[0].weights = torch.tensor(W)
         return model
 
-    checker = SequentialChecker({"as_sequential": as_sequential}, TEXTBOOK)
-    assert "another name" in get_hint(checker.check_parameters)
+    env = {"as_sequential": as_sequential}
+    assert "another name" in get_hint(run_checks, env, check_parameters(EXAMPLE))
+
+
+@pytest.mark.parametrize(
+    ("change", "check", "expected"),
+    [
+        (lambda model: None, check_layers, "Return the model"),
+        (lambda model: model[::-1], check_layers, "wrong order"),
+        (lambda model: model.append(torch.nn.Flatten()), check_layers, "too many"),
+        (
+            lambda model: model[:2].append(torch.nn.Linear(2, 1)),
+            check_parameters,
+            "random initial values",
+        ),
+        (lambda model: model[2].weights, check_parameters, "`weight` and `bias`"),
+    ],
+)
+def test_model_hint_names_the_wrong_part(change, check, expected):
+    solved = {"np": np, "torch": torch, "nn": torch.nn}
+    exec(compile_solution("sequential"), solved)
+    env = {"as_sequential": lambda *weights: change(solved["as_sequential"](*weights))}
+    assert expected in get_hint(run_checks, env, check(EXAMPLE))
 
 
 @pytest.mark.parametrize(
@@ -316,13 +346,15 @@ def test_a_misspelled_parameter_name_is_named():
 )
 def test_threshold_hint_describes_the_outputs(fires, expected):
     X = [[2, 1], [0, 1]]
-    assert expected in get_hint(check_fires, {"fires": fires}, X, [1, 1], -2.5, gives=[1, 0])
+    assert expected in get_hint(run_checks, {"fires": fires}, check_fires(X, [1, 1], -2.5, [1, 0]))
 
 
 def test_swapped_results_of_collapse_are_named():
     env = {"collapse": lambda W1, b1, W2, b2: (b2, W2 @ W1)}
     layers = [np.eye(2), [0, 0], np.eye(2), [1, 2]]
-    assert "swapped" in get_hint(check_collapse, env, layers, W=np.eye(2))
+    assert "wrong order" in get_hint(
+        run_checks, env, check_collapse(layers, np.eye(2), [1, 2], "W")
+    )
 
 
 @pytest.mark.parametrize(
@@ -336,4 +368,4 @@ def test_swapped_results_of_collapse_are_named():
 )
 def test_interpolation_hint_names_the_wrong_part(result, expected):
     env = {"join_dots": lambda xs, ys: result}
-    assert expected in get_hint(check_join_dots, env, [0, 1, 2, 3], [0, 2, 1, 4])
+    assert expected in get_hint(run_checks, env, check_join_dots([0, 1, 2, 3], [0, 2, 1, 4]))

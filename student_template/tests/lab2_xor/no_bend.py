@@ -8,6 +8,11 @@ points = None
 @test_case(points=0.0, hidden=False)
 def test_most_corners_right_form(env):
     """most_corners_right is a whole number (form only)."""
-    from neuronkit.checks import read_count
-    read_count(env, 'most_corners_right')
+
+    def test_most_corners_right_form():
+        """most_corners_right is a whole number (form only)."""
+        from neuronkit.checks import Variable, parse_count
+        return Variable('most_corners_right', parse=parse_count)
+    from neuronkit.runtime.compiled_tests import DataTest
+    return DataTest(test_most_corners_right_form).run_or_return(env)
 

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from neuronkit.checks import Env, Wrong, close, format_value
-from neuronkit.lab2_xor.checks.parsing import read_finite
+from neuronkit.checks import Env, Wrong, close, format_value, read_finite
 from neuronkit.lab2_xor.variants import HOURS, MAX_KNOTS, Rush, rush_for
 from neuronkit.variants import student_id
 
@@ -16,9 +15,9 @@ def compute_fit_errors(knots: np.ndarray, rush: Rush) -> np.ndarray:
 
 
 @np.errstate(all="ignore")
-def check_knots(env: Env, tolerance: float) -> None:
+def verify_knots(env: Env, tolerance: float) -> None:
     rush = rush_for(student_id(env))
-    typed = read_finite(env, "rush_knots", None)
+    typed = read_finite(env, "rush_knots")
     if typed.ndim != 1 or typed.size < 2:
         raise Wrong(
             f"`rush_knots` should be a list of hours, but it is {format_value(typed)}.",

@@ -1,9 +1,20 @@
 """Check typed weights by running them, so that no answer is stored and any that works passes."""
 
+from functools import partial
+
 import numpy as np
 
-from neuronkit.checks import Env, Wrong, close, format_value
-from neuronkit.lab2_xor.checks.parsing import find_first_match, read_finite
+from neuronkit.checks import (
+    Env,
+    Satisfies,
+    Variable,
+    Wrong,
+    close,
+    find_first_true,
+    find_match,
+    format_value,
+    read_finite,
+)
 from neuronkit.lab2_xor.networks import CORNER_NAMES, CORNERS, GATES, Network
 from neuronkit.lab2_xor.variants import MARGIN, Orders, orders_for
 from neuronkit.variants import student_id
@@ -12,9 +23,11 @@ ROUNDING_TOLERANCE = 1e-3
 ZERO_TOLERANCE = 1e-9  # a logit that is 0 on paper can be ±1e-16 in floating point
 
 
-@np.errstate(all="ignore")
-def check_gate(env: Env, name: str, gate: str) -> None:
-    neuron = read_finite(env, name, (3,))
+def check_gate(name: str, gate: str) -> Variable:
+    return Variable(name, Satisfies(partial(_verify_gate, name, gate)), shape=(3,))
+
+
+def _verify_gate(name: str, gate: str, neuron: np.ndarray) -> None:
     weighted_sums, bias, expected = CORNERS @ neuron[:2], neuron[2], GATES[gate]
     pre_activations = weighted_sums + bias
     actual = pre_activations > 0
@@ -32,7 +45,7 @@ def check_gate(env: Env, name: str, gate: str) -> None:
     }
     raise Wrong(
         "\n".join([f"{name} = {format_value(neuron)}", *lines]),
-        mistake=find_first_match(conditions),
+        mistake=find_first_true(conditions),
         hint=_describe_gate_error(weighted_sums, actual, expected),
     )
 
@@ -40,9 +53,7 @@ def check_gate(env: Env, name: str, gate: str) -> None:
 def _describe_gate_error(
     weighted_sums: np.ndarray, actual: np.ndarray, expected: np.ndarray
 ) -> str:
-    other_gate = find_first_match(
-        {f"This neuron computes {gate}. ": np.array_equal(actual, GATES[gate]) for gate in GATES}
-    )
+    other_gate = find_match(actual, {f"This neuron computes {key}. ": GATES[key] for key in GATES})
     if weighted_sums[expected].min() <= weighted_sums[~expected].max():
         return (
             f"{other_gate}No bias can make these weights work: a corner that should stay quiet "
@@ -54,39 +65,28 @@ def _describe_gate_error(
 
 
 @np.errstate(all="ignore")
-def check_scale(env: Env) -> None:
+def verify_scale(env: Env) -> None:
     orders = orders_for(student_id(env))
     scale, gaps = read_finite(env, "level_scale", (2,)), orders.on - orders.off
     scaled_gaps = scale * gaps
     if close(scaled_gaps, [1, 1], atol=ROUNDING_TOLERANCE):
         return
-    conditions = {
-        "multiplied_by_the_gap": close(scale, gaps),
-        "divided_by_the_on_level": close(scale, 1 / orders.on, atol=ROUNDING_TOLERANCE),
-    }
-    observations = {
-        "The two scales are swapped. The small detector's comes first.": close(
-            scale[::-1] * gaps, [1, 1]
-        ),
-        "The scales have the wrong sign: they put the on level below the off level.": close(
-            scaled_gaps, [-1, -1]
-        ),
-        "The scales are close, but rounded too much. Type fractions.": close(
-            scaled_gaps, [1, 1], atol=0.03
-        ),
-        f"After scaling, the two levels of {_name_detectors(scaled_gaps - 1)} are not 1 apart. "
-        "Work out on minus off, and ask what turns that into 1.": True,
+    mistakes = {"multiplied_by_the_gap": gaps, "divided_by_the_on_level": 1 / orders.on}
+    hints = {
+        "The two scales are swapped. The small detector's comes first.": 1 / gaps[::-1],
+        "The scales have the wrong sign: they put the on level below the off level.": -1 / gaps,
+        "The scales are close, but rounded too much. Type fractions.": 1 / gaps,
     }
     raise Wrong(
-        f"After scaling, on minus off is {format_value(scaled_gaps)}. It should be 1 for each "
-        "detector.",
-        mistake=find_first_match(conditions),
-        hint=find_first_match(observations),
+        f"After scaling, on minus off is {format_value(scaled_gaps)}, but should be [1, 1].",
+        mistake=find_match(scale, mistakes, atol=ROUNDING_TOLERANCE),
+        hint=find_match(scale, hints, rtol=0.03)
+        or "For each detector, work out on minus off, and ask what turns that into 1.",
     )
 
 
 @np.errstate(all="ignore")
-def check_shift(env: Env) -> None:
+def verify_shift(env: Env) -> None:
     """Check the shifts against the student's own scales, so that a wrong scale costs once."""
     orders = orders_for(student_id(env))
     scale, shift = (read_finite(env, name, (2,)) for name in ("level_scale", "level_shift"))
@@ -95,39 +95,24 @@ def check_shift(env: Env) -> None:
             f"`level_scale` is {format_value(scale)}, so no shift can work.",
             hint="A scale of 0 maps off and on to the same value. Fix the scale first.",
         )
-    scaled_off, errors = scale * orders.off, -shift / scale - orders.off
+    scaled_off = scale * orders.off
     if close(-shift / scale, orders.off, atol=ROUNDING_TOLERANCE):
         return
-    conditions = {
-        "shift_not_scaled": close(-shift, orders.off),
-        "shift_in_the_wrong_direction": close(shift, scaled_off),
-    }
-    observations = {
-        "The two shifts are swapped. The small detector's comes first.": close(
-            -shift[::-1], scaled_off
-        ),
-        "These shifts move the on levels to 0. It is the off levels that should become 0.": close(
-            -shift, scale * orders.on
-        ),
-        f"With your scale and shift, the off level of {_name_detectors(errors)} does not become "
-        "0. Solve scale × off + shift = 0 for the shift.": True,
+    mistakes = {"shift_not_scaled": -orders.off, "shift_in_the_wrong_direction": scaled_off}
+    hints = {
+        "The two shifts are swapped. The small detector's comes first.": -scaled_off[::-1],
+        "These shifts move the on levels to 0, instead of the off levels.": -scale * orders.on,
     }
     raise Wrong(
         f"The off levels {format_value(orders.off)} become {format_value(scaled_off + shift)}, "
         "not 0.",
-        mistake=find_first_match(conditions),
-        hint=find_first_match(observations),
+        mistake=find_match(shift, mistakes),
+        hint=find_match(shift, hints)
+        or "For each detector, solve scale × off + shift = 0 for the shift.",
     )
 
 
-def _name_detectors(errors: np.ndarray) -> str:
-    is_right = np.abs(errors) <= ROUNDING_TOLERANCE
-    if not is_right.any():
-        return "each detector"
-    return "the night detector" if is_right[0] else "the small detector"
-
-
-def check_own_network(env: Env, *, with_margin: bool) -> None:
+def verify_own_network(env: Env, *, with_margin: bool) -> None:
     orders = orders_for(student_id(env))
     shapes = {"own_W": (2, 2), "own_b": (2,), "own_v": (2,), "own_c": ()}
     network = Network(*(read_finite(env, name, shape) for name, shape in shapes.items()))
@@ -170,7 +155,7 @@ def _find_network_mistake(network: Network, orders: Orders) -> str:
         "neurons_in_columns": is_separated(network._replace(W=network.W.T)),
         "no_kink_between_orders": (is_active == is_active[0]).all(),
     }
-    return find_first_match(conditions)
+    return find_first_true(conditions)
 
 
 @np.errstate(all="ignore")
@@ -182,7 +167,7 @@ def _describe_network_error(network: Network, orders: Orders) -> str:
             "Every risky order has a higher logit than every fine one, but 0 is not between the "
             "two groups. Move the output bias `own_c`."
         )
-    if _do_segments_meet(hidden[orders.risky], hidden[~orders.risky]):
+    if _do_segments_intersect(hidden[orders.risky], hidden[~orders.risky]):
         return (
             "In hidden space your orders are not linearly separable, so no output weights can "
             "work. Fix `own_W` and `own_b` first: compute h for each order, and compare with your "
@@ -195,7 +180,7 @@ def _describe_network_error(network: Network, orders: Orders) -> str:
     )
 
 
-def _do_segments_meet(first: np.ndarray, second: np.ndarray) -> bool:
+def _do_segments_intersect(first: np.ndarray, second: np.ndarray) -> bool:
     """Whether two segments, each a (2, 2) array of end points, share a point."""
     differences = (first[:, None] - second[None]).reshape(4, 2)
     if (np.abs(differences).max(axis=1) < ZERO_TOLERANCE).any():

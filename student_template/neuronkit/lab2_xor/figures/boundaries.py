@@ -7,8 +7,8 @@ import ipywidgets
 import numpy as np
 from matplotlib.figure import Figure
 
+from neuronkit.checks import parse_finite
 from neuronkit.drawing import figure, interactive, slider
-from neuronkit.lab2_xor.checks.parsing import convert_finite, parse_finite, unpack_result
 from neuronkit.lab2_xor.figures.plane import (
     BLUE,
     ORANGE,
@@ -19,7 +19,7 @@ from neuronkit.lab2_xor.figures.plane import (
     format_accuracy,
 )
 from neuronkit.lab2_xor.networks import CORNER_NAMES, CORNERS, GATES, Network
-from neuronkit.runtime.serialization import serialize_value
+from neuronkit.probes import serialize_value
 
 
 def _draw_gate(axes: Any, gate: str, decision_function: DecisionFunction) -> None:
@@ -89,8 +89,8 @@ def without_the_bend(collapse: Callable[..., Any]) -> Figure:
     """The textbook network with its ReLU, without it, and collapsed by your function."""
     network = Network.from_values([[1, 1], [1, 1]], [0, -1], [2, -4], -1)
     W1, b1, v, c = (parameter.copy() for parameter in network)
-    W, b = unpack_result(serialize_value(collapse(W1, b1, v[None], c[None])), "collapse", "W, b")
-    W, b = convert_finite(W, "Your `W`", (2,)), convert_finite(b, "Your `b`", ())
+    W, b = serialize_value(collapse(W1, b1, v[None], c[None]))
+    W, b = parse_finite(W, "Your `W`", (2,)), parse_finite(b, "Your `b`", ())
     decision_functions: dict[str, DecisionFunction] = {
         "With ReLU": network.compute_logits,
         "Without ReLU": lambda X: (X @ network.W.T + network.b) @ network.v + network.c,

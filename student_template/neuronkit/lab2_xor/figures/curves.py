@@ -6,15 +6,14 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
+from neuronkit.checks import parse_finite
 from neuronkit.drawing import figure
 from neuronkit.lab2_xor.checks.functions import parse_interpolating_network
 from neuronkit.lab2_xor.checks.knots import HOUR_GRID, compute_fit_errors
-from neuronkit.lab2_xor.checks.parsing import parse_finite
 from neuronkit.lab2_xor.figures.plane import BLUE, ORANGE
 from neuronkit.lab2_xor.networks import Network
 from neuronkit.lab2_xor.variants import HOURS, MAX_KNOTS, TOLERANCE, rush_for
-from neuronkit.probes import is_unanswered
-from neuronkit.runtime.serialization import serialize_value
+from neuronkit.probes import is_unanswered, serialize_value
 
 FOLD = Network.from_values([[1], [1]], [0, -0.5], [2, -4], 0)
 UPLOADS_LABEL = "uploads, as a share of the peak"

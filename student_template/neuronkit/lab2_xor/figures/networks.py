@@ -8,8 +8,8 @@ import torch
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from neuronkit.checks import parse_finite
 from neuronkit.drawing import figure, interactive, slider
-from neuronkit.lab2_xor.checks.parsing import parse_finite
 from neuronkit.lab2_xor.checks.weights import ROUNDING_TOLERANCE, compute_margins
 from neuronkit.lab2_xor.figures import plane
 from neuronkit.lab2_xor.networks import CORNER_NAMES, CORNERS, GATES, Network
