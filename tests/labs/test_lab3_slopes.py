@@ -1,26 +1,28 @@
 """Lab 3's derivation grading, its variants, and the experiments that its questions rest on."""
 
+import re
 import runpy
 import subprocess
 import sys
 from pathlib import Path
 
-import jupytext
 import numpy as np
 import pytest
 import torch
 
 import reference
-from neuronkit.checks import Wrong
+from neuronkit.checks import Wrong, run_checks
 from neuronkit.lab3_slopes import deep_network, dying_relu
-from neuronkit.lab3_slopes.checks.derivation import STEPS, check_step
-from neuronkit.lab3_slopes.checks.learning_rate import check_deadly_rate
+from neuronkit.lab3_slopes.checks.derivation import STEPS, verify_step
+from neuronkit.lab3_slopes.checks.formulas import PUBLIC_POINTS
 from neuronkit.lab3_slopes.figures.formulas import curve_and_slope
 from neuronkit.lab3_slopes.variants import curve_for
 from reference import lab3_slopes as cases
 from reference import lab3_slopes_typed as expected
+from support.masters import Master
 
 ROOT = Path(__file__).parents[2]
+MASTER = Master("lab3_slopes")
 IDS = [f"s{number:07}" for number in range(300)]
 SPELLINGS = {
     "step_inner": "1 + e^-z; 1+exp(-z); u = e^(-z) + 1; 1 + np.exp(-z); 1 + e**-z; 1 + e⁻ᶻ; "
@@ -48,23 +50,16 @@ def secret_seed(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def cells():
-    master = jupytext.read(ROOT / "assignments/lab3_slopes.md")
-    return [cell.source for cell in master.cells if cell.cell_type == "code"]
-
-
-@pytest.fixture(scope="module")
-def hidden(cells):
+def hidden():
     """The master's hidden cases, by name."""
-    namespace = {}
-    exec("\n".join(cell for cell in cells if cell.startswith("# HIDDEN")), namespace)
-    return namespace
+    groups = (group for (_, is_hidden), group in MASTER.cases.items() if is_hidden)
+    return {name: case for group in groups for name, case in group.items()}
 
 
 @pytest.fixture(scope="module")
-def solve(cells):
+def solve():
     """The worked answers to the variant questions, for any id."""
-    source = "\n".join(cell for cell in cells if "# SOLUTION NO PROMPT" in cell)
+    source = "\n".join(re.findall(r"(?s)```python\n([^`]*# SOLUTION NO PROMPT.*?)```", MASTER.text))
     code = compile(source, "solution", "exec")
 
     def answers(student_id):
@@ -86,12 +81,8 @@ def catch_failure(check, *args):
 def find_passing_steps(answers):
     """The numbers of the steps that earn marks. The live check must agree with the hidden one."""
     live, graded = (
-        [
-            n
-            for n, step in enumerate(STEPS, 1)
-            if not catch_failure(check_step, answers, step, targets)
-        ]
-        for targets in (None, cases.make_derivation_targets())
+        [n for n, step in enumerate(STEPS, 1) if not catch_failure(verify_step, answers, step, z)]
+        for z in (PUBLIC_POINTS, cases.sample_points("derivation"))
     )
     assert live == graded
     return graded
@@ -152,7 +143,7 @@ def test_zeros_do_not_follow_from_a_zero():
     ],
 )
 def test_an_uncatalogued_step_gets_a_true_observation(step, formula, hint):
-    failure = catch_failure(check_step, RIGHT | {step: formula}, step)
+    failure = catch_failure(verify_step, RIGHT | {step: formula}, step)
     assert not failure.mistake
     assert hint in failure.hint
 
@@ -165,7 +156,7 @@ def test_a_chain_may_use_the_own_inner_function():
 def test_the_reference_gives_the_textbook_figures():
     assert expected.find_peak(cases.ACTIVATIONS["sigmoid"]) == (0, 0.25)
     assert expected.find_peak(cases.ACTIVATIONS["tanh"]) == (0, 1)
-    assert expected.compute_product_bound() == pytest.approx(9.5e-7, rel=0.005)
+    run_checks({"ten_slope_bound": 9.5e-7}, expected.check_bound())
 
 
 def test_a_wrong_peak_does_not_cost_the_bound_as_well(hidden):
@@ -190,19 +181,20 @@ def test_an_uncatalogued_number_gets_a_true_observation(hidden, case, answers, h
 @pytest.mark.parametrize("activation", cases.ACTIVATIONS)
 def test_expected_derivatives_agree_with_autograd(activation):
     for is_extreme in (False, True) if activation in ("sigmoid", "tanh") else (False,):
-        z, derivative = cases.make_derivative_case(activation, is_extreme=is_extreme)
-        inputs = torch.tensor(z, requires_grad=True)
+        call, _ = cases.check_random_inputs(activation, is_extreme)
+        inputs = torch.tensor(call.args[0], requires_grad=True)
         deep_network.ACTIVATIONS[activation](inputs).sum().backward()
-        np.testing.assert_allclose(derivative, inputs.grad, atol=1e-9)
+        np.testing.assert_allclose(call.gives, inputs.grad, atol=1e-9)
 
 
-@pytest.mark.parametrize("activation", ["tanh", "ReLU"])
-def test_expected_layer_gradients_agree_with_autograd(activation):
-    (G, W, Z), gradient = cases.make_layer_case(activation, 6, 3)
-    change = torch.zeros(gradient.shape, dtype=torch.float64, requires_grad=True)
-    outputs = deep_network.ACTIVATIONS[activation](torch.tensor(Z) + change @ torch.tensor(W).T)
-    (outputs * torch.tensor(G)).sum().backward()
-    np.testing.assert_allclose(gradient, change.grad, atol=1e-8)
+@pytest.mark.parametrize(("case", "activation"), [("square", "tanh"), ("narrowing", "ReLU")])
+def test_expected_layer_gradients_agree_with_autograd(hidden, case, activation):
+    def step_back(G, W, Z, slope):
+        change = torch.zeros((len(G), W.shape[1]), dtype=torch.float64, requires_grad=True)
+        outputs = deep_network.ACTIVATIONS[activation](torch.tensor(Z) + change @ torch.tensor(W).T)
+        return torch.autograd.grad(outputs, change, torch.tensor(G))[0]
+
+    assert not catch_failure(hidden[f"test_{case}_layer"], {"step_back": step_back})
 
 
 @pytest.mark.parametrize("negative_slope", [0, 0.01])
@@ -242,7 +234,7 @@ def test_checks_and_reference_do_not_import_pytorch():
 )
 def test_an_uncatalogued_derivative_gets_a_true_observation(activation, function, hint):
     answers = {cases.ANSWER_NAMES[activation]: function}
-    assert hint in catch_failure(cases.check_derivative, answers, activation).hint
+    assert hint in catch_failure(run_checks, answers, *cases.check_random_inputs(activation)).hint
 
 
 @pytest.mark.parametrize(
@@ -263,9 +255,8 @@ def test_changing_the_input_costs_only_its_own_case():
         return z
 
     answers = {"relu_slope": relu_slope}
-    cases.check_derivative(answers, "ReLU")
-    cases.check_kink(answers, "ReLU")
-    assert "changed" in catch_failure(cases.check_inputs_unchanged, answers, "ReLU").hint
+    run_checks(answers, *cases.check_random_inputs("ReLU"), *cases.check_kink("ReLU"))
+    assert "changed" in catch_failure(cases.verify_inputs_unchanged, answers, "ReLU").hint
 
 
 def test_a_figure_takes_a_wrapped_number_as_the_checks_do():
@@ -333,7 +324,7 @@ def compute_input_norms(**options):
 
 def test_with_recommended_initialization_only_the_sigmoid_gradient_vanishes():
     norms = compute_input_norms()
-    assert norms.pop(expected.FAINTEST_NETWORK) < expected.compute_product_bound()
+    assert norms.pop(MASTER.run_solution()["faintest_network"]) < 0.25**10
     assert min(norms.values()) > 0.1
     assert norms["ReLU"] > norms["tanh"]
 
@@ -347,10 +338,10 @@ def test_default_initialization_shrinks_the_relu_gradient_with_the_same_neurons_
     assert compute_input_norms(torch_default=True)["ReLU"] < compute_input_norms()["ReLU"] / 1000
 
 
-def test_at_every_accepted_rate_on_the_slider_only_leaky_relu_revives_neurons():
-
+def test_at_every_accepted_rate_on_the_slider_only_leaky_relu_revives_neurons(hidden):
+    check = hidden["test_dead_count_graded"]
     rates = [n / 100 for n in range(1, 41)]
-    rates = [rate for rate in rates if not catch_failure(check_deadly_rate, {"deadly_rate": rate})]
+    rates = [rate for rate in rates if not catch_failure(check, {"deadly_rate": rate})]
     assert len(rates) >= 4
     for rate in rates:
         revived = [
@@ -358,4 +349,4 @@ def test_at_every_accepted_rate_on_the_slider_only_leaky_relu_revives_neurons():
             for name, run in dying_relu.run_recovery_attempts(rate).items()
             if min(run.dead_counts) < run.dead_counts[0]
         ]
-        assert revived == [expected.WORKING_RESCUE]
+        assert revived == [MASTER.run_solution()["working_rescue"]]

@@ -8,6 +8,11 @@ points = None
 @test_case(points=0.0, hidden=False)
 def test_ten_slope_bound_form(env):
     """ten_slope_bound is a number (form only)."""
-    from neuronkit.checks import read_number
-    read_number(env, 'ten_slope_bound')
+
+    def test_ten_slope_bound_form():
+        """ten_slope_bound is a number (form only)."""
+        from neuronkit.checks import Variable
+        return Variable('ten_slope_bound')
+    from neuronkit.runtime.compiled_tests import DataTest
+    return DataTest(test_ten_slope_bound_form).run_or_return(env)
 

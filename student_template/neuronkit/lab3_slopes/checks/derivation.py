@@ -1,11 +1,10 @@
 """Grade the five steps from σ = 1/u to the sigmoid's derivative, by their values at several z."""
 
 from contextlib import suppress
-from dataclasses import dataclass
 
 import numpy as np
 
-from neuronkit.checks import Env, Wrong, close
+from neuronkit.checks import Env, Wrong, close, compare_formula, parse_formula, read, verify_chain
 from neuronkit.checks.expressions import (
     SIGMA,
     Expression,
@@ -14,13 +13,10 @@ from neuronkit.checks.expressions import (
 )
 from neuronkit.lab3_slopes.activations import estimate_derivative, sigmoid
 from neuronkit.lab3_slopes.checks.formulas import (
-    check_chain,
-    describe_formula_error,
-    describe_largest_error,
+    PUBLIC_POINTS,
+    SYNTAX,
     evaluate_formula,
-    find_matching_key,
     find_variables,
-    read_chain,
 )
 
 STEPS = INNER, INNER_DERIVATIVE, OUTER_DERIVATIVE, PRODUCT, RESULT = (
@@ -30,8 +26,7 @@ STEPS = INNER, INNER_DERIVATIVE, OUTER_DERIVATIVE, PRODUCT, RESULT = (
     "step_product",
     "step_result",
 )
-PUBLIC_POINTS = np.array([-2.5, -1.75, -1.0, -0.4, 0.3, 1.0, 1.6, 2.2, 3.0])
-GUIDANCE = {
+ADVICE = {
     INNER: "One over it has to be the sigmoid.",
     INNER_DERIVATIVE: "Differentiate your step 1 term by term, with respect to z.",
     OUTER_DERIVATIVE: "Write 1/u as a power of u, and differentiate it with respect to u.",
@@ -40,53 +35,78 @@ GUIDANCE = {
 }
 
 
-@dataclass(frozen=True)
-class Targets:
-    """The expected value of each step, at each entry of `z`."""
-
-    z: np.ndarray
-    values: dict[str, np.ndarray]
-
-
-def estimate_targets(z: np.ndarray = PUBLIC_POINTS) -> Targets:
-    """Compute the targets from σ alone, by central differences."""
-
-    def compute_inner(z: np.ndarray) -> np.ndarray:
-        return np.asarray(1 / sigmoid(z))
-
-    u, derivative = compute_inner(z), estimate_derivative(sigmoid, z)
-    factors = estimate_derivative(compute_inner, z), estimate_derivative(np.reciprocal, u)
-    return Targets(z, dict(zip(STEPS, (u, *factors, derivative, derivative), strict=True)))
+def estimate_targets(z: np.ndarray) -> dict[str, np.ndarray]:
+    """The expected values of each step at `z`, from σ alone, by central differences."""
+    u, derivative = 1 / sigmoid(z), estimate_derivative(sigmoid, z)
+    inner_derivative = estimate_derivative(lambda z: 1 / sigmoid(z), z)
+    values = u, inner_derivative, estimate_derivative(np.reciprocal, u), derivative, derivative
+    return dict(zip(STEPS, values, strict=True))
 
 
-def check_step(env: Env, step: str, targets: Targets | None = None) -> None:
+def verify_step(env: Env, step: str, z: np.ndarray = PUBLIC_POINTS) -> None:
     """Accept a step that is right, or that follows correctly from an earlier mistake."""
-    derivation = _Derivation(env, targets or estimate_targets())
-    actual, expected = derivation.evaluate(step), derivation.targets[step]
+    derivation = _Derivation(env, z)
+    targets = derivation.targets
+    actual, expected, u = derivation.evaluate(step), targets[step], targets[INNER]
     if close(actual, expected) or derivation.follows_from_earlier_steps(step):
         return
-    raise Wrong(
-        describe_largest_error(derivation.z, actual, expected),
-        mistake=find_matching_key(actual, derivation.compute_mistake_values(step)),
-        hint=f"{derivation.describe_error(step)} {GUIDANCE[step]}",
+    is_in_z = step == OUTER_DERIVATIVE and find_variables(derivation.get_formula(step)) == {"z"}
+    hints = {
+        "Your formula is in z, and is not right. This step is in u.": lambda _: is_in_z,
+        **{f"This is what step {i} asks for.": targets[name] for i, name in enumerate(STEPS, 1)},
+        "This is the sigmoid itself.": 1 / u,
+        "This is right for −z in place of z: check the exponent's sign.": estimate_targets(-z)[
+            step
+        ],
+    }
+    factors = {
+        INNER_DERIVATIVE: {"z": z},
+        OUTER_DERIVATIVE: {"u": u},
+        PRODUCT: {"u": u, "the exponential": u - 1},
+        RESULT: {"σ": 1 / u},
+    }.get(step)
+    mistakes = {
+        INNER: {
+            "inner_sign_dropped": 1 / sigmoid(-z),
+            "inner_is_part_of_denominator": u - 1,
+            "inner_is_whole_sigmoid": 1 / u,
+        },
+        INNER_DERIVATIVE: {
+            "exponent_derivative_forgotten": -expected,
+            "constant_kept": expected + 1,
+            "power_rule_on_exponential": expected * z / np.e,
+        },
+        OUTER_DERIVATIVE: {
+            "reciprocal_sign_lost": -expected,
+            "reciprocal_integrated": np.log(u),
+            "power_not_lowered": expected * u,
+        },
+        PRODUCT: {
+            "product_sign_lost": -expected,
+            "derivatives_added": targets[INNER_DERIVATIVE] + targets[OUTER_DERIVATIVE],
+        },
+        RESULT: {"result_sign_flipped": -expected, "result_factor_lost": expected * u},
+    }[step]
+    advice = ADVICE[step]
+    compare_formula(
+        actual, expected, "z", z, mistakes=mistakes, hints=hints, factors=factors, advice=advice
     )
 
 
 class _Derivation:
     """One student's steps. Each is read when it is first needed."""
 
-    def __init__(self, env: Env, targets: Targets) -> None:
-        self.env = env
-        self.z, self.targets = targets.z, targets.values
+    def __init__(self, env: Env, z: np.ndarray) -> None:
+        self.env, self.z, self.targets = env, z, estimate_targets(z)
         self.formulas: dict[str, Expression] = {}
 
     def get_formula(self, step: str) -> Expression:
         if step not in self.formulas:
-            chain = read_chain(self.env, step)
-            readings = [lambda member: self.evaluate_with_true_inner(member, step)]
+            chain = parse_formula(read(self.env, step), f"`{step}`", SYNTAX)
+            evaluators = [lambda member: self.evaluate_with_true_inner(member, step)]
             if step != INNER:
-                readings.append(self.evaluate_with_own_inner)
-            check_chain(step, chain, *readings)
+                evaluators.append(self.evaluate_with_own_inner)
+            verify_chain(chain, f"`{step}`", *evaluators)
             self.formulas[step] = _select_formula(step, chain)
         return self.formulas[step]
 
@@ -141,58 +161,6 @@ class _Derivation:
                 self.evaluate_own(INNER_DERIVATIVE) * self.evaluate_own(OUTER_DERIVATIVE)
             )
         return self.evaluate_own(PRODUCT)
-
-    def compute_mistake_values(self, step: str) -> dict[str, np.ndarray]:
-        """The values that each catalogued mistake gives for `step`."""
-        z, target = self.z, self.targets[step]
-        u, sigma = self.targets[INNER], sigmoid(z)
-        return {
-            INNER: {
-                "inner_sign_dropped": 1 / sigmoid(-z),
-                "inner_is_part_of_denominator": target - 1,
-                "inner_is_whole_sigmoid": sigma,
-            },
-            INNER_DERIVATIVE: {
-                "exponent_derivative_forgotten": -target,
-                "constant_kept": target + 1,
-                "power_rule_on_exponential": target * z / np.e,
-            },
-            OUTER_DERIVATIVE: {
-                "reciprocal_sign_lost": -target,
-                "reciprocal_integrated": np.log(u),
-                "power_not_lowered": target * u,
-            },
-            PRODUCT: {
-                "product_sign_lost": -target,
-                "derivatives_added": self.targets[INNER_DERIVATIVE]
-                + self.targets[OUTER_DERIVATIVE],
-            },
-            RESULT: {"result_sign_flipped": -target, "result_factor_lost": target / sigma},
-        }[step]
-
-    def describe_error(self, step: str) -> str:
-        actual, u = self.evaluate(step), self.targets[INNER]
-        if step == OUTER_DERIVATIVE and find_variables(self.get_formula(step)) == {"z"}:
-            return "Your formula is in z, and is not right. This step is in u."
-        other_quantities = {
-            f"This is what step {number} asks for.": self.targets[other_step]
-            for number, other_step in enumerate(STEPS, 1)
-        }
-        other_quantities["This is the sigmoid itself."] = 1 / u
-        mirrored = estimate_targets(-self.z).values[step]
-        other_quantities["This is right for −z in place of z: check the exponent's sign."] = (
-            mirrored
-        )
-        factors = {
-            INNER: {},
-            INNER_DERIVATIVE: {"z": self.z},
-            OUTER_DERIVATIVE: {"u": u},
-            PRODUCT: {"u": u, "the exponential": u - 1},
-            RESULT: {"σ": 1 / u},
-        }[step]
-        return find_matching_key(actual, other_quantities) or describe_formula_error(
-            actual, self.targets[step], factors
-        )
 
 
 def _select_formula(step: str, chain: tuple[Expression, ...]) -> Expression:

@@ -1,27 +1,15 @@
 """Check the functions that work on a whole layer."""
 
-from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from neuronkit.checks import Env, close, describe_difference, expect
-from neuronkit.lab3_slopes.checks.explanations import explain_dead_mask
+from neuronkit.checks import Call, close, describe_difference
 
 
 def check_step_back(
-    env: Env,
-    layer: tuple[ArrayLike, ArrayLike, ArrayLike],
-    slope: Callable[..., Any],
-    *,
-    gives: ArrayLike,
-    unchanged: bool = False,
-) -> None:
-    """Check `step_back(G, W, Z, slope)`, where `layer` is G, W and Z."""
-    G, W, Z = (np.array(values, dtype=float) for values in layer)
-
+    G: np.ndarray, W: np.ndarray, Z: np.ndarray, slope: Any, gives: Any, unchanged: bool
+) -> Call:
     def explain(actual: np.ndarray) -> str:
         if close(actual, slope(G) @ W):
             return "You applied `slope` to `G`. The derivative is taken at `Z`, and multiplies `G`."
@@ -30,9 +18,20 @@ def check_step_back(
             "step 1 multiplies entry by entry, and step 2 adds over the neurons."
         )
 
-    expect(env, "step_back", G, W, Z, slope, gives=gives, unchanged=unchanged, explain=explain)
+    return Call("step_back", G, W, Z, slope, gives=gives, unchanged=unchanged, explain=explain)
 
 
-def check_dead_neurons(env: Env, Z: ArrayLike, *, gives: ArrayLike) -> None:
-    explain = partial(explain_dead_mask, np.asarray(gives))
-    expect(env, "dead_neurons", np.array(Z, dtype=float), gives=gives, explain=explain)
+def check_dead_neurons(Z: np.ndarray, gives: Any) -> Call:
+    def explain(actual: np.ndarray) -> str:
+        if not np.isin(actual, (0, 1)).all():
+            return "The result holds values other than True and False. Compare, rather than count."
+        if (actual != gives).all():
+            return "True and False are swapped: your result marks the neurons that are alive."
+        if (actual > gives).any():
+            return (
+                "Your result marks a neuron as dead although it is active for at least one photo. "
+                "Any positive z counts, however small, in any row."
+            )
+        return "Your result misses a dead neuron. A neuron is inactive wherever z is 0 or less."
+
+    return Call("dead_neurons", Z, gives=gives, explain=explain)

@@ -1,19 +1,13 @@
-"""The options of lab 3's multiple-choice answers: each spelling, and the option that it means."""
+"""The options of lab 3's multiple-choice answers, with their spellings."""
 
-NETWORKS = {
-    f"{name}{suffix}": name
-    for name in ("sigmoid", "tanh", "relu", "gelu")
-    for suffix in ("", " network")
-}
-CAUSES = {
-    **dict.fromkeys(("saturation", "saturated"), "saturation"),
-    **dict.fromkeys(("small weights", "smaller weights", "small weight"), "small weights"),
-    **dict.fromkeys(
-        ("more neurons off", "more neurons are off", "more neurons inactive"), "more neurons off"
-    ),
-}
-RESCUES = {
-    **dict.fromkeys(("more steps", "train longer"), "more steps"),
-    **dict.fromkeys(("lower rate", "lower learning rate"), "lower rate"),
-    **dict.fromkeys(("leaky relu", "leaky"), "leaky relu"),
-}
+from neuronkit.checks import create_options
+
+NETWORKS = create_options(*(f"{key}|{key} network" for key in ("sigmoid", "tanh", "relu", "gelu")))
+CAUSES = create_options(
+    "saturation|saturated",
+    "small weights|smaller weights|small weight",
+    "more neurons off|more neurons are off|more neurons inactive",
+)
+RESCUES = create_options(
+    "more steps|train longer", "lower rate|lower learning rate", "leaky relu|leaky"
+)

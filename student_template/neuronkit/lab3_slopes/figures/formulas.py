@@ -58,14 +58,15 @@ def _format_as_markdown(typed: Any, left: str = "") -> str:
 def step_curves(*typed: Any) -> Figure:
     """Each step of your derivation as a curve, beside numerical values."""
     fig, panels = figure(len(STEPS), size=(11, 2.9))
-    dense, sparse = (estimate_targets(np.linspace(-2.5, 2.5, count)) for count in (100, 9))
+    dense_z, sparse_z = (np.linspace(-2.5, 2.5, count) for count in (100, 9))
+    targets, u = estimate_targets(sparse_z), estimate_targets(dense_z)[INNER]
     for number, (axes, step, left, formula) in enumerate(
         zip(panels, STEPS, LEFT_SIDES, typed, strict=True), 1
     ):
-        axes.plot(sparse.z, sparse.values[step], label="numerical", **REFERENCE_STYLE)
+        axes.plot(sparse_z, targets[step], label="numerical", **REFERENCE_STYLE)
         axes.set(title=f"Step {number}", xlabel="z")
         axes.set_ylabel(f"${left}$", rotation=0, fontsize=13, labelpad=10)
-        _draw_formula(axes, formula, dense.z, dense.values[INNER])
+        _draw_formula(axes, formula, dense_z, u)
     fig.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
     return fig
 

@@ -1,7 +1,6 @@
 """Typeset a parsed formula, with the brackets that show how it was read."""
 
-from neuronkit.checks.expressions import NEGATE, SIGMA, Expression
-from neuronkit.checks.expressions.tree import FUNCTIONS, is_number
+from neuronkit.checks.expressions import FUNCTIONS, NEGATE, SIGMA, Expression, is_number
 
 SYMBOLS = {SIGMA: r"\sigma", "pi": r"\pi", "inf": r"\infty"}
 
