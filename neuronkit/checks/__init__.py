@@ -21,8 +21,8 @@ from neuronkit.checks.comparison import (
 from neuronkit.checks.examples import MODIFIED_INPUT_HINT, Example, explain_with_examples
 from neuronkit.checks.expectations import AnyOf, Expected, Raises, Satisfies
 from neuronkit.checks.formatting import format_arguments, format_value, quote_inputs
-from neuronkit.checks.formulas import compare_formula, parse_formula, verify_chain
-from neuronkit.checks.inequalities import Inequality, parse_inequality
+from neuronkit.checks.formulas import compare_formula, evaluate_finite, parse_formula, verify_chain
+from neuronkit.checks.inequalities import Inequality, compare_inequality, parse_inequality
 from neuronkit.checks.instances import Function, Instance
 from neuronkit.checks.library_use import ByHand, by_hand
 from neuronkit.checks.parsing import (
@@ -99,9 +99,11 @@ __all__ = [
     "close",
     "compare",
     "compare_formula",
+    "compare_inequality",
     "compare_numbers",
     "create_options",
     "describe_difference",
+    "evaluate_finite",
     "expect",
     "expect_choice",
     "expect_value",

@@ -28,6 +28,24 @@ def parse_formula(value: Any, label: str, syntax: Syntax) -> tuple[Expression, .
         return parse_chain(text(value, label), syntax)
 
 
+def evaluate_finite(
+    formula: Expression,
+    variables: Mapping[str, np.ndarray],
+    functions: Mapping[str, Callable[..., np.ndarray]] | None = None,
+) -> np.ndarray:
+    """The finite value at each entry of the arrays in `variables`, or `ExpressionError`."""
+    name, points = next(iter(variables.items()))
+    values = np.broadcast_to(formula.evaluate(variables, functions or {}), points.shape)
+    if not np.isfinite(values).all():
+        point = points[~np.isfinite(values)][0]
+        raise ExpressionError(
+            f"At {name} = {point:.3g} its value is undefined, or too large.",
+            f"The formula has no finite value for some {name}. Look for a division by 0, or for a "
+            "logarithm, root or fractional power of a negative number.",
+        )
+    return values
+
+
 def verify_chain(
     chain: Sequence[Expression], label: str, *evaluators: Callable[[Expression], np.ndarray]
 ) -> None:

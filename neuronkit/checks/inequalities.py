@@ -1,11 +1,12 @@
-"""Convert a typed linear inequality to its coefficients."""
+"""Convert a typed linear inequality to its coefficients, and compare two."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from neuronkit.checks.comparison import close
+from neuronkit.checks.comparison import close, find_match
 from neuronkit.checks.expressions import (
     NEGATE,
     Expression,
@@ -16,6 +17,7 @@ from neuronkit.checks.expressions import (
 )
 from neuronkit.checks.expressions.errors import UNEQUAL_CHAIN_HINT
 from neuronkit.checks.parsing import text
+from neuronkit.runtime.rpc import Wrong
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,39 @@ def parse_inequality(value: Any, label: str, variables: tuple[str, ...]) -> Ineq
         if _is_constant(coefficients):
             raise ExpressionError("It does not depend on any variable.", hint)
     return Inequality(coefficients, is_strict=not operator.endswith("="))
+
+
+def compare_inequality(
+    actual: Inequality,
+    expected: Inequality,
+    variables: tuple[str, ...],
+    *,
+    mistakes: Mapping[str, Any] | None = None,
+    advice: str = "",
+) -> None:
+    """Fail unless the two are equivalent. `mistakes` is matched against `actual.normalize()`."""
+    if not actual.is_equivalent(expected):
+        raise Wrong(
+            "The inequality is not equivalent to the expected one.",
+            mistake=find_match(actual.normalize(), mistakes or {}),
+            hint=f"{_describe_error(actual, expected, variables)} {advice}".strip(),
+        )
+
+
+def _describe_error(actual: Inequality, expected: Inequality, variables: tuple[str, ...]) -> str:
+    left, right = actual.normalize(), expected.normalize()
+    if close(left, right):
+        return "The terms and the direction are right, but not whether equality is allowed."
+    if close(left, -right):
+        return "The terms are right, but the inequality points the wrong way."
+    for name, coefficient, expected_coefficient in zip(variables, left, right, strict=False):
+        if bool(coefficient) != bool(expected_coefficient):
+            return f"`{name}` {'appears, but should drop out' if coefficient else 'is missing'}."
+    if close(left[:-1] / np.abs(left[:-1]).max(), right[:-1] / np.abs(right[:-1]).max()):
+        return "The variables' terms are right, but not the constant."
+    if (left[:-1] * right[:-1] < 0).any():
+        return "A term has the opposite sign to the expected one."
+    return "The right variables appear, but not in the right proportions."
 
 
 def _reduce_chain(chain: tuple[Expression, ...], variables: tuple[str, ...]) -> np.ndarray:

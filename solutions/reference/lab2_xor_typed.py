@@ -15,7 +15,7 @@ from neuronkit.checks import (
     Variable,
     Wrong,
     close,
-    find_match,
+    compare_inequality,
     read,
     read_finite,
 )
@@ -36,23 +36,6 @@ def get_xor_constraint(x1: int, x2: int) -> Inequality:
     return fires if x1 != x2 else fires.negate()
 
 
-def _describe_inequality_error(actual: Inequality, expected: Inequality) -> str:
-    left, right = actual.normalize(), expected.normalize()
-    is_misused = (left[:3] != 0) != (right[:3] != 0)
-    if is_misused.any():
-        index = int(is_misused.argmax())
-        problem = "appears, but should drop out" if left[index] else "is missing"
-        return f"`{VARIABLES[index]}` {problem}. Put the inputs into w1·x1 + w2·x2 + b again."
-    if left[3]:
-        return (
-            "The inequality compares the pre-activation with a number other than 0. The gate's "
-            "output is 0 or 1, but the threshold for firing is always 0."
-        )
-    if abs(np.sign(left[:3]).sum()) < np.count_nonzero(left[:3]):
-        return "One term has the opposite sign to another. A pre-activation adds all of its terms."
-    return "The right variables appear, but not in the right proportions. Count each one again."
-
-
 def check_constraint(x1: int, x2: int) -> Variable:
     expected = get_xor_constraint(x1, x2)
     mistakes = {
@@ -61,7 +44,11 @@ def check_constraint(x1: int, x2: int) -> Variable:
         "weights_swapped": get_xor_constraint(x2, x1).coefficients,
         "bias_left_out": expected.coefficients * [1, 1, 0, 1],
     }
-    return _check_inequality(f"needs_{x1}{x2}", expected, mistakes)
+    advice = "Put the corner's inputs into w1·x1 + w2·x2 + b again, and compare that with 0."
+    verify = partial(
+        compare_inequality, expected=expected, variables=VARIABLES, mistakes=mistakes, advice=advice
+    )
+    return Variable(f"needs_{x1}{x2}", Satisfies(verify), parse=parse_constraint)
 
 
 def check_sum(name: str, *corners: Corner) -> Variable:
@@ -72,30 +59,17 @@ def check_sum(name: str, *corners: Corner) -> Variable:
         first, second = (parse_constraint(read(env, f"needs_{x1}{x2}"), "") for x1, x2 in corners)
         return None if first.is_equivalent(second) else Satisfies((first + second).is_equivalent)
 
-    terms = expected.normalize()
-    mistakes = {
-        "bias_added_once": np.sign(terms),
-        "sum_changes_its_comparison": AnyOf(terms, -terms),
-    }
-    return _check_inequality(name, expected, mistakes, add_own_constraints)
-
-
-def _check_inequality(
-    name: str,
-    expected: Inequality,
-    mistakes: dict[str, Any],
-    add_own_constraints: Callable[[Env], Satisfies | None] | None = None,
-) -> Variable:
-    """`mistakes` maps catalogued mistakes to normalized coefficients."""
-
     def verify(actual: Inequality) -> None:
-        message = f"`{name}` is {actual}, but should be {expected}."
-        if add_own_constraints and actual.is_equivalent(expected.negate()):
+        if actual.is_equivalent(expected.negate()):
             hint = "This is the sum for the other two corners. Check at which corners XOR fires."
-            raise Wrong(message, hint=hint)
-        if not actual.is_equivalent(expected):
-            mistake = find_match(actual.normalize(), mistakes)
-            raise Wrong(message, mistake=mistake, hint=_describe_inequality_error(actual, expected))
+            raise Wrong(f"`{name}` is the negation of the expected sum.", hint=hint)
+        terms = expected.normalize()
+        mistakes = {
+            "bias_added_once": np.sign(terms),
+            "sum_changes_its_comparison": AnyOf(terms, -terms),
+        }
+        advice = "Add the two left sides, and add the two right sides."
+        compare_inequality(actual, expected, VARIABLES, mistakes=mistakes, advice=advice)
 
     return Variable(
         name, Satisfies(verify), parse=parse_constraint, follow_through=add_own_constraints

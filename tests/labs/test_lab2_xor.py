@@ -282,7 +282,7 @@ def test_gate_hint_names_what_has_to_change(neuron, expected):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("w2 + b >= 1", "other than 0"),
+        ("w2 + b >= 1", "not the constant"),
         ("w1 + w2 + b > 0", "`w1` appears"),
         ("w2 - b > 0", "opposite sign"),
         ("2*w2 + b > 0", "proportions"),

@@ -8,6 +8,7 @@ from neuronkit.checks import (
     Variable,
     Wrong,
     compare_formula,
+    evaluate_finite,
     parse_formula,
     read_number,
     run_checks,
@@ -73,8 +74,8 @@ def test_a_shape_accepts_a_row_or_column_of_finite_numbers():
 def check_slope(typed):
     x = np.linspace(1, 3, 7)
     chain = parse_formula(typed, "`slope`", Syntax(("x",)))
-    verify_chain(chain, "`slope`", lambda member: member.evaluate({"x": x}) + 0 * x)
-    compare_formula(chain[-1].evaluate({"x": x}) + 0 * x, 3 * x**2, "x", x, factors={"x": x})
+    verify_chain(chain, "`slope`", lambda member: evaluate_finite(member, {"x": x}))
+    compare_formula(evaluate_finite(chain[-1], {"x": x}), 3 * x**2, "x", x, factors={"x": x})
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from neuronkit.checks import evaluate_finite
 from neuronkit.checks.expressions import SIGMA, Expression, ExpressionError, Syntax
 from neuronkit.lab3_slopes.activations import sigmoid
 
@@ -34,11 +35,4 @@ def evaluate_formula(
         variables["u"] = u
     elif Expression("u") in nodes:
         raise ExpressionError("u has no meaning in this formula.", "Write it in z, without u.")
-    values = formula.evaluate(variables, {SIGMA: lambda inputs: sigma(inputs + 0 * z)}) + 0 * z
-    if not np.isfinite(values).all():
-        raise ExpressionError(
-            f"At z = {z[~np.isfinite(values)][0]:.3g} its value is undefined, or too large.",
-            "The formula has no finite value for some z. Look for a division by 0, or for a "
-            "logarithm, root or fractional power of a negative number.",
-        )
-    return np.asarray(values)
+    return evaluate_finite(formula, variables, {SIGMA: lambda inputs: sigma(inputs + 0 * z)})
