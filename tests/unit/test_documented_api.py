@@ -13,6 +13,8 @@ SECTIONS = dict(
 )
 LABS = [
     "lab1_neuron",
+    "lab2_xor",
+    "lab3_slopes",
     "lab4_outputs",
     "lab6_backprop",
 ]
