@@ -96,7 +96,7 @@ def measure_floor(options: Options) -> Iterator[Row]:
     for lab in options.labs:
         bundle = Bundle(Path("dist", lab, "gradescope.zip"))
         jobs = [
-            Job(str(index), select_submission([file], bundle.lab), only=[])
+            Job(str(index), select_submission([file], bundle.lab), only=[], versions="first")
             for index, file in enumerate(list_directory(get_class_directory(lab, CLASS_SIZE)))
         ]
         settings, start = ServiceSettings(CORE_COUNT, False, []), time.perf_counter()
