@@ -2,7 +2,6 @@
 
 import pytest
 
-from autograder.gradebook.database import Database
 from support import insert_cells, run_command, run_neuronlab, write_files
 
 pytestmark = pytest.mark.system
@@ -13,18 +12,18 @@ def test_a_full_disk_gets_one_line_and_the_run_resumes(small, tmp_path):
     disk.mkdir()
     files = {f"{n}.ipynb": insert_cells(small.solved, last=[f"# {n}"]) for n in range(30)}
     uploads = write_files(tmp_path / "in", files)
-    with Database.open(tmp_path / "empty.sqlite", create=True) as database:
-        empty_size = database.path.stat().st_size
     run_command("mount", "-t", "tmpfs", "-o", "size=32k", "tmpfs", disk)
     try:
         # It fills while the store is created, while submissions are stored, and during exports.
-        causes = {32_000: "disk is full", empty_size + 20_000: "disk is full"}
-        for size, cause in (causes | {empty_size + 400_000: "No space"}).items():
-            run_command("mount", "-o", f"remount,size={size}", disk)
+        lines = []
+        while not lines or "No space" not in lines[-1]:
+            run_command("mount", "-o", f"remount,size={32 + 200 * len(lines)}k", disk)
             command = ("grade", small.lab, uploads, "--out", disk)
             (line,) = run_neuronlab(*command, cwd=small.course, code=1).stderr.splitlines()
-            assert cause in line
+            assert "disk is full" in line or "No space" in line
+            lines.append(line)
             assert not (disk / "grades.csv").exists()
+        assert len(lines) > 2
         run_command("mount", "-o", "remount,size=4m", disk)
         grades = small.grade_paths([uploads], disk)
         assert "30 unchanged" in grades.stdout

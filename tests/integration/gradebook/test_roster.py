@@ -70,7 +70,7 @@ def test_another_students_id_gives_nobody_the_grade(term, typed_name, is_roster_
 @pytest.mark.parametrize("surname", ["", " Sample"])
 def test_row_numbers_as_ids_are_refused_once_they_shift(term, surname):
     def create_roster(names):
-        return "ID,name\n" + "".join(f"{n},{name}{surname}\n" for n, name in enumerate(names, 1))
+        return "sid,name\n" + "".join(f"{n},{name}{surname}\n" for n, name in enumerate(names, 1))
 
     term.set_roster(create_roster(["Ada", "Cy", "Di"]))
     term.submit("a", "2", FULL)
