@@ -51,6 +51,9 @@ class OwnerResolver:
         rostered = registry.list_rostered()
         self._has_roster = bool(rostered)
         self._index = registry.build_index(rostered or registry.students.values())
+        self._merged_index = registry.build_index(
+            (student for student in rostered if student.canonical_id), follows_merges=False
+        )
         self._used_platforms: dict[int, set[str]] = defaultdict(set)  # by canonical student id
         for attempt in attempts:
             for owner in attempt.owners:
@@ -127,7 +130,7 @@ class OwnerResolver:
         for account, match in matches.items():
             claim = claims[account]
             if match.student_id and self._is_certain(claim, match, claim_counts[match.student_id]):
-                students[account] = registry.students[match.student_id]
+                students[account] = self._get_named_member(claim.person, match.student_id)
                 self._record_claim(students[account], claim)
             else:
                 unmatched.append(claim)
@@ -144,6 +147,15 @@ class OwnerResolver:
             self._record_claim(student, claim)
         self.created_count += len(unmatched)
         return students
+
+    def _get_named_member(self, person: Person, student_id: int) -> schema.Student:
+        """Of merged students, the one whom `person` names, who keeps the upload after an undo."""
+        member = self._registry.students.get(
+            self._merged_index.match_person(person).student_id or 0
+        )
+        if member and member.canonical_id == student_id:
+            return member
+        return self._registry.students[student_id]
 
     def _is_certain(self, claim: _Claim, match: Match, claim_count: int) -> bool:
         """Weak evidence never adds an attempt to a student who has one from another account."""

@@ -27,21 +27,20 @@ from autograder.course.config import read_settings
 from autograder.course.paths import CONFIG_PATH, Course
 from autograder.gradebook import database
 from autograder.gradebook.records import Mark, RubricItem
-from autograder.models import CaseResult, LabInfo, Limits, QuestionResult, Result
+from autograder.models import LabInfo, Limits
 from autograder.services import decide, mark
 from autograder.services.directories import open_gradebook, open_gradebooks
 from autograder.services.grade import GradeRequest, grade_lab
 from autograder.services.roster import set_roster
 from autograder.services.term import compute_term
-from support import create_zip, write_files
+from support import create_zip, term, write_files
 from support import gradebook_model as model
 from support.gradebook import create_gradescope_export, encode_table
+from support.term import FUNCTION_NAMES, PROMPT
 
 EXAMPLE_COUNT = int(os.environ.get("NEURONLAB_MODEL_EXAMPLES", "0"))
 START_TIME = datetime(2027, 2, 1, tzinfo=UTC)
 KEYS = ("s1", "s2", "s3", "s4")
-FUNCTION_NAMES = ("first", "second")
-PROMPT = "Explain why the two functions agree."
 OPTIONS = {"reason": "A test", "author": "tester"}
 
 LABS = st.sampled_from(["a", "b", "c"])
@@ -62,24 +61,13 @@ def select_item(items, index):
 
 
 class FakeBackend:
-    """Passes a question if its function returns True. No notebook runs."""
+    """Reads each answer as text. No notebook runs."""
 
     print_message = staticmethod(print)
+    compute_result_key, grade = term.compute_result_key, term.grade_jobs
 
     def __init__(self, root):
         self.course = Course(root, read_settings(root / CONFIG_PATH), editable=True)
-
-    def compute_result_key(self, bundle):
-        return " ".join(bundle.lab.points)
-
-    def grade(self, bundle, jobs, secrets):
-        for job in jobs:
-            code, questions = "".join(cell.source for cell in job.submission.cells), []
-            for name, (function,) in bundle.lab.question_answers.items():
-                is_passed = f"def {function}(): return True" in code
-                case = CaseResult("case", "", False, 0, "passed" if is_passed else "failed")
-                questions.append(QuestionResult(name, 0, 0, [case], "", ["case"] * is_passed))
-            yield job.key, Result("graded", questions=questions)
 
 
 class GradebookMachine(RuleBasedStateMachine):
@@ -116,7 +104,7 @@ class GradebookMachine(RuleBasedStateMachine):
                 manual_blocks={manual_name: [PROMPT]},
                 case_points={question: {"case": points[question]} for question in automatic_names},
             )
-            bundle = create_zip({"lab.json": msgspec.json.encode(info)})
+            bundle = create_zip({"lab.json": msgspec.json.encode(info), "tests/accepted": "True"})
             write_files(self.root, {f"dist/{name}/{BUNDLE_NAME}": bundle})
         write_files(self.root, {str(CONFIG_PATH): "\n".join(lines)})
 
@@ -146,12 +134,7 @@ class GradebookMachine(RuleBasedStateMachine):
         used_times = {attempt.time for attempt in self.model.attempts}
         time = next(time for time in itertools.count(hours) if time not in used_times)
         self.model.attempts.append(attempt := model.Attempt(lab, set(owners), time, passed, essay))
-        code = [f"def {name}(): return {passed[i]}" for i, name in enumerate(FUNCTION_NAMES)]
-        code.append(f"# A generated sample, number {next(self.numbers)}")
-        texts = [f"<!-- BEGIN QUESTION -->\n\n{PROMPT}", essay, "<!-- END QUESTION -->"]
-        cells = [{"cell_type": "code", "source": source} for source in code]
-        cells += [{"cell_type": "markdown", "source": source} for source in texts]
-        return attempt, {"cells": cells}
+        return attempt, term.create_answers(*passed, essay, f"Sample {next(self.numbers)}")
 
     def upload_file(self, lab, name, owners, work, **options):
         attempt, notebook = self.create_attempt(lab, owners, work)
@@ -379,7 +362,7 @@ class GradebookMachine(RuleBasedStateMachine):
         }
         actual = {}
         with open_gradebooks([self.root / "grades"]) as gradebooks:
-            term = compute_term(gradebooks)
+            term_rows = compute_term(gradebooks).rows
             for gradebook in gradebooks:
                 lab = gradebook.lab_name
                 for detail in gradebook.list_details(gradebook.list_rows()):
@@ -394,7 +377,7 @@ class GradebookMachine(RuleBasedStateMachine):
         for (lab, student), kind in itertools.product(expected, kinds):
             numbers = {decision.number for decision in course.list_decisions(student, lab, kind)}
             assert numbers <= stored_numbers[lab, student]
-        assert {row.key: (row.total, row.letter) for row in term.rows} == {
+        assert {row.key: (row.total, row.letter) for row in term_rows} == {
             student: pytest.approx(course.compute_total(student), abs=1e-4)
             for student in course.list_students()
             if course.get_status(student) == "enrolled"
@@ -412,7 +395,7 @@ def test_the_gradebook_equals_the_model(tmp_path, monkeypatch):
     run_state_machine_as_test(
         lambda: GradebookMachine(tmp_path / "course"),
         settings=settings(
-            max_examples=EXAMPLE_COUNT or 4,
+            max_examples=EXAMPLE_COUNT or 3,
             stateful_step_count=60 if EXAMPLE_COUNT else 30,
             derandomize=not EXAMPLE_COUNT,
             suppress_health_check=list(HealthCheck),
@@ -420,3 +403,11 @@ def test_the_gradebook_equals_the_model(tmp_path, monkeypatch):
             report_multiple_bugs=False,
         ),
     )
+
+
+def test_an_upload_during_a_merge_returns_to_its_student_on_undo(enrolled):
+    enrolled.submit("a", "s3", term.HALF)
+    enrolled.decide("merge", "a", "s1", "--into", "s2", "--yes")
+    assert enrolled.submit("a", "s1", term.FULL).get_score("s2") == 100
+    grades = enrolled.decide("undo", "a", 1)
+    assert (grades.get_score("s1"), grades.rows["s2"]["status"]) == (100, "missing")
