@@ -165,7 +165,7 @@ class UnusedEnvironment(RemoteEnvironment):
     def __init__(self):
         pass
 
-    def send(self, request):
+    def send_all(self, requests):
         raise NotImplementedError
 
 

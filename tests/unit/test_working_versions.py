@@ -27,9 +27,6 @@ class RecordingEnvironment(RemoteEnvironment):
         self.namespace, self.batches = {}, []
         exec(code, self.namespace)
 
-    def send(self, request):
-        return self.send_all([request])[0]
-
     def send_all(self, requests):
         self.batches.append([pickle.dumps(request) for request in requests])
         return [handle_request(self.namespace, pickle.loads(item)) for item in self.batches[-1]]
