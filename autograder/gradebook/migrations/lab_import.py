@@ -1,7 +1,6 @@
 """Write old labs into a course's database."""
 
 import itertools
-from collections.abc import Iterator
 
 import msgspec
 from sqlalchemy import insert, select
@@ -29,6 +28,7 @@ from autograder.gradebook.results import save_results, scale_fixed_result
 from autograder.gradebook.rows import generate_rows, refresh_rows
 from autograder.gradebook.store import Gradebook
 from autograder.gradebook.worksheets import ENTRY_DECODER, add_replaceable_grades, save_worksheet
+from autograder.intake.people import normalize_group_name
 from autograder.intake.platforms.grades import format_number
 from autograder.models import Result, Submission
 
@@ -134,12 +134,17 @@ def _import_attempts(session: Session, lab: old.Lab, ids: IdMap) -> None:
         answer_names[digest] = submission.manual_answers.keys()
         statement = insert(schema.Submission).prefix_with("OR IGNORE")
         session.connection().execute(statement, {"digest": digest, "data": data})
+    group_names = [name for names in lab.groups.values() for name in names]
+    group_names += (entry.group for entry in lab.worksheet.entries) if lab.worksheet else ()
+    normalized_groups = set(map(normalize_group_name, filter(None, group_names)))
     unique_attempts: dict[object, schema.Attempt] = {}
     for stored in lab.attempts:
-        digest = stored.submission_digest
+        digest, uploaders = stored.submission_digest, list_uploaders(lab, stored)
+        uploader_name = normalize_group_name(uploaders[0].name or uploaders[0].alias)
         attempt = schema.Attempt(
             lab_id=ids.lab_id,
-            uploaders=msgspec.to_builtins(list_uploaders(lab, stored)),
+            uploaders=msgspec.to_builtins(uploaders),
+            is_group=uploader_name in normalized_groups,
             content_digest=content_digests.get(digest, ""),
             submission_digest=digest if digest in content_digests else None,
             fixed_result=stored.rejection and compress_record(stored.rejection),
@@ -187,11 +192,12 @@ def _import_results(session: Session, lab: old.Lab, ids: IdMap) -> dict[str, dic
 
 
 def _import_worksheet(session: Session, lab: old.Lab, ids: IdMap) -> None:
-    def generate_grades() -> Iterator[tuple[str, str]]:
-        for identifier, grades in lab.export_state.platform_grades.items():
-            yield from ((identifier, format_number(grade)) for grade in grades)
-
-    add_replaceable_grades(session, ids.lab_id, generate_grades())
+    exported_grades = (
+        (identifier, format_number(grade))
+        for identifier, grades in lab.export_state.platform_grades.items()
+        for grade in grades
+    )
+    add_replaceable_grades(session, ids.lab_id, exported_grades)
     if not (worksheet := lab.worksheet):
         return
     save_worksheet(session, ids.lab_id, worksheet)
