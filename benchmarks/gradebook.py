@@ -164,8 +164,8 @@ def measure_term(root: Path, lab_count: int) -> Iterator[tuple[str, tuple[float,
     yield "`neuronlab override`", measure_call(lambda: time_command(*command, next(points)))
     with open_gradebooks([grades]) as gradebooks:
         yield "The term's totals", measure_call(partial(compute_term, gradebooks))
-    command = (*NEURONLAB, "gradebook", grades, "--out", root / "term.csv")
-    yield "`neuronlab gradebook`", measure_call(partial(time_command, *command))
+    term_command = (*NEURONLAB, "gradebook", grades, "--out", root / "term.csv")
+    yield "`neuronlab gradebook`", measure_call(partial(time_command, *term_command))
     with open_pages(out) as pages:
         del pages["term"]  # it has only this lab
         for name, get_page in pages.items():
