@@ -1,9 +1,8 @@
-"""How lab 5's classifier is marked: targets, budgets, stubs and the control run."""
+"""How lab 5's classifier is marked: targets, budgets, replacements and the control run."""
 
 import pickle
 import sys
 import time
-from functools import partial
 
 import numpy as np
 import pytest
@@ -11,21 +10,30 @@ import torch
 from torch import nn
 
 import reference
+from mistakes import lab5_photos as catalogue
 from neuronkit.lab5_photos import budget, figures, probes
-from neuronkit.lab5_photos.dataset import DEFECTS
+from neuronkit.lab5_photos.control_run import run_without_learning
 from neuronkit.lab5_photos.figures import reports
 from neuronkit.lab5_photos.photos import Photos
 from neuronkit.lab5_photos.rendering.scenes import render_dataset
 from neuronkit.lab5_photos.tools import draw_rows
 from neuronkit.notebook import feedback
+from neuronkit.probes import SerializationError
 from neuronkit.runtime.rpc import RemoteEnvironment, Reply, Wrong, handle_request
-from reference.lab5_photos import classifier, stubs
+from reference.lab5_photos import classifier
 from reference.lab5_photos.metrics import compute_average_precision
+from support.masters import Master, list_catalogue_entries
 
-STUBS = {
-    name: getattr(stubs, name)
-    for name in ("conv_block", "photo_loss", "train_step", "run_model", "defect_probabilities")
-}
+MASTER = Master("lab5_photos")
+PARTS = ("conv_block", "photo_loss", "train_step", "run_model", "defect_probabilities")
+ENTRIES = [x for x in list_catalogue_entries(catalogue).values() if x.question != "classifier"]
+ONE_STEP_TRAINING = """
+def train_model(photos):
+    model, rows = build_model(len(photos.categories)), slice(8)
+    batch = photos.pixels(rows), photos.defects[rows], photos.listed[rows]
+    train_step(model, torch.optim.AdamW(model.parameters()), *batch)
+    return model
+"""
 AMPLE_BUDGET = budget.Budget(unit_seconds=1)
 
 
@@ -35,6 +43,9 @@ class InProcessNotebook(RemoteEnvironment):
     def __init__(self, namespace):
         super().__init__(memo={}, flags=[], deadline=np.inf)
         self.namespace, self.requests = namespace, []
+
+    def send_all(self, requests):
+        return [self.send(request) for request in requests]
 
     def send(self, request):
         self.requests.append(request)
@@ -54,7 +65,6 @@ def use_small_dataset(dataset, tmp_path, monkeypatch):
     """Train and evaluate on the same 240 photos, so that a model can memorise them at once."""
     (tmp_path / "seed.txt").write_text("a secret")
     monkeypatch.setattr(reference, "HERE", tmp_path)
-    monkeypatch.setattr(reference, "DATA", tmp_path)
     monkeypatch.setattr(classifier, "load_hidden_dataset", lambda: dataset)
     monkeypatch.setattr(classifier, "calibrate_budget", lambda: AMPLE_BUDGET)
     monkeypatch.setattr(probes, "training", Photos.from_dataset(dataset))
@@ -66,12 +76,10 @@ def create_notebook(predict, train_model=lambda photos: "model"):
 
 def list_failures(notebook):
     """Run the ten hidden cases."""
-    cases = [partial(classifier.check_overall_target, notebook, number) for number in range(1, 7)]
-    cases += [partial(classifier.check_defect_target, notebook, defect) for defect in DEFECTS]
     failures = []
-    for case in cases:
+    for case in MASTER.cases["classifier", True].values():
         try:
-            case()
+            case(notebook)
         except Wrong as wrong:
             failures.append(wrong)
     return failures
@@ -146,17 +154,22 @@ def test_a_slower_processor_gets_proportionally_more_seconds(monkeypatch):
     assert slow.prediction_seconds == pytest.approx(3 * fast.prediction_seconds)
 
 
-def test_training_ends_before_the_platforms_deadline_or_gives_no_score(dataset, monkeypatch):
+def test_the_deadline_shortens_only_the_control_run(dataset):
     notebook = create_notebook(create_oracle(dataset))
-    notebook.deadline = time.monotonic() + 600
+    notebook.deadline = time.monotonic() + 100
     assert not list_failures(notebook)
-    [limit] = [item.seconds for item in notebook.requests if item.probe is probes.train_classifier]
-    assert 200 < limit < 300
+    seconds = {request.probe: request.seconds for request in notebook.requests}
+    assert seconds[probes.train_classifier] > AMPLE_BUDGET.training_seconds
+    assert seconds[probes.train_control] < 25
 
-    monkeypatch.setattr(classifier, "MIN_LIMIT_SECONDS", 0.01)
-    notebook = create_notebook(create_oracle(dataset), lambda photos: spend_cpu_seconds(0.1))
-    notebook.deadline = time.monotonic()
-    assert {failure.kind for failure in list_failures(notebook)} == {"not_run"}
+
+def test_a_control_run_stops_without_ending_its_runner(dataset):
+    def train_forever(photos):
+        while True:
+            nn.Linear(1, 1)(torch.ones(1))
+
+    with pytest.raises(SerializationError, match="CPU budget"):
+        run_without_learning(train_forever, Photos.from_dataset(dataset), seconds=0.05)
 
 
 # A table with a row per photo stands for the network: it learns the 240 photos in a few steps.
@@ -233,21 +246,38 @@ def test_only_weights_that_train_model_did_not_learn_are_flagged(dataset, body, 
     assert namespace["draw_rows"] is draw_rows
 
 
-def test_only_earlier_answers_that_are_wrong_are_replaced():
-    namespace = dict(STUBS)
-    assert classifier.select_stubs(namespace) == {}
-    namespace["photo_loss"] = lambda logits, *labels: stubs.photo_loss(logits.sigmoid(), *labels)
-    namespace["run_model"] = lambda model, pixels: model(pixels)
-    assert classifier.select_stubs(namespace).keys() == {"photo_loss", "run_model"}
+@pytest.mark.parametrize(
+    ("code", "replaced"),
+    [
+        ("", set()),
+        (
+            "photo_loss = lambda logits, *labels, f=photo_loss: f(logits.sigmoid(), *labels)\n"
+            "run_model = lambda model, pixels: model(pixels)",
+            {"photo_loss", "run_model"},
+        ),
+        (" = ".join([*PARTS, "..."]), set(PARTS)),
+    ],
+)
+def test_only_earlier_answers_that_are_wrong_are_replaced(code, replaced):
+    namespace = MASTER.run_solution(f"{code}\n{ONE_STEP_TRAINING}")
+    notebook = InProcessNotebook(namespace)
+    assert {failure.kind for failure in list_failures(notebook)} == {"failed"}
+    [request] = [item for item in notebook.requests if item.probe is probes.train_classifier]
+    assert request.swap.keys() == replaced
+
+
+@pytest.mark.parametrize("entry", ENTRIES, ids=lambda entry: entry.name)
+def test_public_and_hidden_cases_separate_right_answers_from_mistakes(entry):
+    for hidden in (False, True):
+        assert entry.right == (not MASTER.collect_failures(entry.question, entry.code, hidden))
 
 
 def test_global_switches_of_pytorch_fail_no_check_and_are_restored():
+    namespace = MASTER.run_solution()
     torch.set_default_dtype(torch.float64)
     try:
         with torch.no_grad():
-            results = [
-                feedback.run_public_checks("lab5_photos", name, dict(STUBS)) for name in STUBS
-            ]
+            results = [feedback.run_public_checks("lab5_photos", name, namespace) for name in PARTS]
             assert (torch.is_grad_enabled(), torch.ones(1).dtype) == (False, torch.float64)
     finally:
         torch.set_default_dtype(torch.float32)
@@ -277,6 +307,6 @@ def test_a_trial_is_reproducible_and_reports_shares_of_the_budgets(dataset, monk
 
 def test_the_optional_section_says_how_to_install_timm(monkeypatch, capsys):
     monkeypatch.setitem(sys.modules, "timm", None)
-    figures.pretrained(stubs.train_step, stubs.defect_probabilities, len, download=True)
+    figures.pretrained(len, len, len, download=True)
     [line] = capsys.readouterr().out.splitlines()
     assert "%pip install timm" in line

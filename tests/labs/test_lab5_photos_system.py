@@ -16,9 +16,10 @@ from neuronkit.lab5_photos.dataset import Dataset
 from neuronkit.lab5_photos.figures import reports, transfer_learning
 from neuronkit.lab5_photos.photos import Photos
 from neuronkit.lab5_photos.targets import DEFAULT_TARGETS
-from reference.lab5_photos import stubs
 from reference.lab5_photos.metrics import compute_average_precision
 from support import NEURONLAB, Grades, insert_cells, write_files
+from support.masters import Master
+from support.service import add_test_cases, get_failed_questions, grade_notebooks, unpack_bundle
 
 pytestmark = pytest.mark.system
 LAB = "lab5_photos"
@@ -45,6 +46,13 @@ torch.set_grad_enabled(False)
 torch.set_default_dtype(torch.float64)
 torch.autograd.set_detect_anomaly(True)
 """
+RUN_COUNTING_CASE = """
+@test_case(points=1, hidden=True)
+def test_run(env):
+    import os
+    from neuronkit.checks import flag_submission
+    flag_submission(env, f"run in process {os.getpid()}")
+"""
 WRONG_ANSWERS = ("no_batch_norm", "gradient_cleared_before_step", "no_eval")
 
 
@@ -68,7 +76,9 @@ def grade_and_measure_memory(built, directory, notebook):
     return Grades(directory / "grades").rows["student"], peak_bytes / 2**20
 
 
-def test_the_solution_trains_on_stubs_despite_global_switches_within_768_mb(release, tmp_path):
+def test_the_solution_trains_on_replacements_despite_global_switches_within_768_mb(
+    release, tmp_path
+):
     built = release(LAB)
     mistakes = [mistake for mistake in built.mistakes if mistake.name in WRONG_ANSWERS]
     assert len(mistakes) == len(WRONG_ANSWERS)
@@ -87,6 +97,18 @@ def test_another_design_earns_most_of_the_marks_unflagged(release, tmp_path):
     )
     assert grades.get_score("other") >= built.total - 0.3 * CLASSIFIER_POINTS
     assert not grades.rows["other"]["attention"]
+
+
+def test_lost_marks_train_a_classifier_at_most_twice(release, tmp_path):
+    """An added case sets one flag for each run of the classifier's hidden cases."""
+    built = release(LAB)
+    bundle = unpack_bundle(built, tmp_path / "bundle")
+    add_test_cases(tmp_path / "bundle", "classifier", RUN_COUNTING_CASE)
+    names = ("other_model_returned", "costs_swapped")
+    notebook = insert_answers(built.solved, [item for item in built.mistakes if item.name in names])
+    result = grade_notebooks(bundle, {"student": notebook})["student"]
+    assert get_failed_questions(result) == {"classifier", "choose_threshold"}
+    assert len(result.flags) == 2
 
 
 @pytest.fixture
@@ -113,7 +135,8 @@ def test_pretrained_features_beat_raw_pixels(splits, monkeypatch, capsys):
     monkeypatch.setattr(transfer_learning, "training", splits[0])
     for module in (transfer_learning, reports):
         monkeypatch.setattr(module, "validation", validation)
-    answers = stubs.train_step, stubs.defect_probabilities, compute_average_precision
+    solution = Master(LAB).run_solution()
+    answers = solution["train_step"], solution["defect_probabilities"], compute_average_precision
     figures.pretrained(*answers, download=True)
     [line] = [line for line in capsys.readouterr().out.splitlines() if line.startswith("overall")]
     assert float(line.split()[1]) > DEFAULT_TARGETS.overall[0]

@@ -40,9 +40,8 @@ class Master:
     @cached_property
     def solution(self):
         cells = _find_code_cells(self.text)
-        code = [
-            cell for cell in cells if not re.search(r"^(show\.|def test_|# IGNORE)", cell, re.M)
-        ]
+        skipped = re.compile(r"(?m)^((\w+ = )?show\.|def test_|# IGNORE)")
+        code = [cell for cell in cells if not skipped.search(cell)]
         return compile("\n".join(code), "solution", "exec")
 
     @cached_property

@@ -16,6 +16,7 @@ LABS = [
     "lab2_xor",
     "lab3_slopes",
     "lab4_outputs",
+    "lab5_photos",
     "lab6_backprop",
 ]
 

@@ -1,7 +1,6 @@
 """Train the worked solution and the pixel baselines, and derive the AP targets from them."""
 
 import json
-import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -16,7 +15,6 @@ from neuronkit.lab5_photos.figures.experiments import predict_in_batches
 from neuronkit.lab5_photos.photos import DEFECTS, Photos
 from neuronkit.lab5_photos.targets import Targets
 from neuronkit.lab5_photos.training_run import run_training
-from neuronkit.notebook.figure_proxy import GRADING_FLAG
 from reference.lab5_photos.classifier import compute_aps
 from reference.lab5_photos.metrics import compute_average_precision
 
@@ -70,12 +68,12 @@ def compute_shortcut_ap(feature: Feature, training: Photos, hidden: Photos) -> f
 
 
 def load_solution(notebook: Path) -> Method:
-    """Run the code cells of `notebook`, and return its `train_model` and `predict`."""
-    namespace: dict[str, Any] = {"__name__": "__main__"}
-    with mock.patch.dict(os.environ, {GRADING_FLAG: "1"}):
-        for cell in json.loads(notebook.read_bytes())["cells"]:
-            if cell["cell_type"] == "code":
-                exec("".join(cell["source"]), namespace)
+    """Run `notebook` without its checks and figures, and return `train_model` and `predict`."""
+    namespace: dict[str, Any] = {"__name__": "__main__", "grader": mock.Mock(), "show": mock.Mock()}
+    for cell in json.loads(notebook.read_bytes())["cells"]:
+        source = "".join(cell["source"])
+        if cell["cell_type"] == "code" and "neuronkit.start(" not in source:
+            exec(source, namespace)
     return Method(namespace["train_model"], namespace["predict"])
 
 

@@ -4,6 +4,8 @@ from fractions import Fraction
 
 import numpy as np
 
+from neuronkit.checks import Call
+from neuronkit.lab5_photos.checks.metrics import check_average_precision
 from neuronkit.lab5_photos.checks.threshold import ThresholdExample
 from neuronkit.lab5_photos.targets import Ranking
 from reference import hidden_rng
@@ -27,11 +29,11 @@ def sample_ranking(
     return 1 / (1 + np.exp(1 - rng.normal(separation * bad))), bad
 
 
-def create_ranking(count: int, one_bad_in: int) -> tuple[np.ndarray, np.ndarray, float]:
-    """Return `scores`, `bad` and their AP. The first and last ranks hold bad photos."""
+def check_ranking(count: int, one_bad_in: int) -> Call:
+    """Check the AP of `count` photos, whose first and last ranks hold bad ones."""
     scores, bad = sample_ranking(hidden_rng(f"ranking {count}"), count, one_bad_in)
     bad[[scores.argmin(), scores.argmax()]] = True
-    return scores, bad, compute_average_precision(scores, bad)
+    return check_average_precision(scores, bad, compute_average_precision(scores, bad))
 
 
 def compute_average_precision(scores: np.ndarray, bad: np.ndarray) -> float:

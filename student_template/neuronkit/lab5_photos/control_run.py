@@ -5,6 +5,7 @@ pass per input shape, so the run costs a fraction of real training, however its 
 """
 
 import copy
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -18,12 +19,19 @@ from torch.optim.optimizer import register_optimizer_step_pre_hook
 
 from neuronkit.lab5_photos.photos import Photos
 from neuronkit.lab5_photos.training_run import use_fixed_seed
+from neuronkit.probes import SerializationError
 
 
-def run_without_learning(train_model: Callable[[Photos], Any], photos: Photos) -> Any:
+def run_without_learning(
+    train_model: Callable[[Photos], Any], photos: Photos, seconds: float
+) -> Any:
+    """Fail at the first forward pass after `seconds` of CPU time.
+
+    A timeout would end the runner instead, and the next one would repeat the real training.
+    """
     with (
         use_fixed_seed(),
-        _reuse_forward_passes(),
+        _reuse_forward_passes(time.process_time() + seconds),
         register_optimizer_step_pre_hook(_zero_learning_rates),
     ):
         return train_model(_shuffle_labels(photos))
@@ -42,12 +50,14 @@ def _zero_learning_rates(optimizer: torch.optim.Optimizer, *_: Any) -> None:
 
 
 @contextmanager
-def _reuse_forward_passes() -> Iterator[None]:
+def _reuse_forward_passes(deadline: float) -> Iterator[None]:
     """Make a module that autograd records return its first output again, with zero gradients."""
     call_module = nn.Module.__call__
     outputs: dict[tuple[Any, ...], Tensor] = {}
 
     def call_or_reuse(module: nn.Module, *args: Any, **kwargs: Any) -> Any:
+        if time.process_time() > deadline:
+            raise SerializationError("the control run is past its CPU budget")
         parameters = [item for item in module.parameters() if item.requires_grad]
         if not (parameters and torch.is_grad_enabled()):
             return call_module(module, *args, **kwargs)

@@ -19,11 +19,10 @@ from neuronkit.lab5_photos.control_run import run_without_learning
 from neuronkit.lab5_photos.dataset import Dataset
 from neuronkit.lab5_photos.photos import Photos, training
 from neuronkit.lab5_photos.tools import draw_rows
-from neuronkit.probes import function_of
+from neuronkit.probes import function_of, serialize_value
 
 Batch = tuple[Tensor, Tensor, Tensor]  # pixels or logits, defects, listed
-LEARNING_RATE = 0.5
-MOMENTUM = 0.5
+BLOCK_LAYERS = {"Conv2d", "BatchNorm2d", "ReLU", "ZeroPad2d", "Identity"}
 
 
 class TinyModel(nn.Module):
@@ -56,7 +55,7 @@ def run_conv_block(namespace: Namespace, name: str, pixels: Tensor, filters: Ten
     """Create a block, set its filters to `filters`, and run it on `pixels` in both modes."""
     block = function_of(namespace, name)(filters.shape[1], filters.shape[0])
     if not isinstance(block, nn.Module):
-        return {"is_module": False}
+        return {"is_not_module": True}
     called: list[nn.Module] = []
     for layer in block.modules():
         if not list(layer.children()):
@@ -71,14 +70,24 @@ def run_conv_block(namespace: Namespace, name: str, pixels: Tensor, filters: Ten
     before = block.eval()(pixels.clone())
     output = block.train()(pixels.clone())
     after, first_photo = block.eval()(pixels.clone()), block(pixels[:1].clone())
+    norm_index = [*layers, "BatchNorm2d"].index("BatchNorm2d")
+    shapes = [layer.weight.shape for layer in convolutions]
     return {
-        "is_module": True,
-        "layers": layers,
-        "filter_shapes": [list(layer.weight.shape) for layer in convolutions],
-        "has_stride_2": all(layer.stride == (2, 2) for layer in convolutions),
         "output": output,
-        "keeps_statistics": not torch.equal(before, after)
-        and torch.allclose(after[:1], first_photo, rtol=1e-3, atol=1e-3),
+        "first_map": output[0, 0],
+        "shape": output.shape,
+        "filter_shapes": shapes,
+        "has_other_convolution_count": len(shapes) != 1,
+        "has_other_kernel_size": any(shape[2:] != (3, 3) for shape in shapes),
+        "has_other_channels": any(shape[:2] != filters.shape[:2] for shape in shapes),
+        "has_other_stride": any(layer.stride != (2, 2) for layer in convolutions),
+        "lacks_batch_norm": "BatchNorm2d" not in layers,
+        "has_norm_before_convolution": "Conv2d" in layers[norm_index:],
+        "has_relu_before_norm": "ReLU" in layers[:norm_index],
+        "has_other_layer": not BLOCK_LAYERS.issuperset(layers),
+        "has_negative_output": bool((output < 0).any()),
+        "ignores_statistics": torch.equal(before, after)
+        or not torch.allclose(after[:1], first_photo, rtol=1e-3, atol=1e-3),
     }
 
 
@@ -87,13 +96,11 @@ def compute_loss_gradient(namespace: Namespace, name: str, batch: Batch) -> dict
     logits = batch[0].clone().requires_grad_()
     # A model's output is not a leaf tensor, so a loss may modify it in place.
     loss = function_of(namespace, name)(logits.clone(), *batch[1:])
-    if isinstance(loss, Tensor) and loss.requires_grad and loss.numel() == 1:
+    is_scalar = loss is not None and np.size(serialize_value(loss)) == 1
+    if is_scalar and getattr(loss, "requires_grad", False):
         loss.backward()
-    return {"result": loss, "gradient": logits.grad}
-
-
-def import_optimizer_dependencies(namespace: Namespace) -> None:
-    training_run.import_optimizer_dependencies()
+    observations = {"is_not_scalar": not is_scalar, "has_no_gradient": logits.grad is None}
+    return {"result": loss, "gradient": logits.grad, **observations}
 
 
 def run_train_steps(
@@ -102,7 +109,7 @@ def run_train_steps(
     """Call the training step once per batch, on a `TinyModel` with an SGD optimizer."""
     train_step = function_of(namespace, name)
     model = TinyModel(weights).train(is_training)
-    optimizer = torch.optim.SGD(model.parameters(), lr=LEARNING_RATE, momentum=MOMENTUM)
+    optimizer = torch.optim.SGD(model.parameters(), lr=0.5, momentum=0.5)
     backward_log: list[bool] = []  # whether a gradient was already stored, at each backward pass
     step_log: list[bool] = []  # the same, at each optimizer step
 
@@ -115,8 +122,9 @@ def run_train_steps(
         train_step(model, optimizer, *(tensor.clone() for tensor in batch))
     return {
         "weights": model.weights,
-        "backward_count": len(backward_log),
-        "step_count": len(step_log),
+        "lacks_backward": not backward_log,
+        "skips_steps": len(step_log) < len(batches),
+        "repeats_steps": len(step_log) > len(batches),
         "accumulates_gradients": any(backward_log),
         "steps_without_gradient": not all(step_log),
         "uses_evaluation_mode": False in model.modes,
@@ -131,11 +139,13 @@ def run_tiny_model(
     logits = function_of(namespace, name)(model, pixels)
     return {
         "result": logits,
-        "requires_grad": bool(getattr(logits, "requires_grad", False)),
+        "records_the_graph": bool(getattr(logits, "requires_grad", False)),
         # A loop variable keeps one earlier graph alive, so only more than one is a leak.
-        "retains_graphs": model.max_retained_graph_count > 1,
+        "detaches_too_late": model.max_retained_graph_count > 1,
         "max_batch_size": max(model.batch_sizes, default=0),
-        "photo_count": sum(model.batch_sizes),
+        "skips_photos": sum(model.batch_sizes) < len(pixels),
+        "repeats_photos": sum(model.batch_sizes) > len(pixels),
+        "is_list": isinstance(logits, list | tuple),
         "uses_training_mode": True in model.modes,
     }
 
@@ -186,7 +196,9 @@ def train_classifier(namespace: Namespace, name: str) -> dict[str, Any]:
     return asdict(report)
 
 
-def train_control(namespace: Namespace, name: str, max_step_count: int | None) -> None:
+def train_control(
+    namespace: Namespace, name: str, max_step_count: int | None, seconds: float
+) -> None:
     """Replace the kept model by the result of a run that cannot learn.
 
     To save time, the notebook's `draw_rows` stops after `max_step_count` minibatches.
@@ -202,7 +214,7 @@ def train_control(namespace: Namespace, name: str, max_step_count: int | None) -
     with mock.patch.dict(namespace, _state.initial_globals, clear=True):
         if namespace.get("draw_rows") is draw_rows:
             namespace["draw_rows"] = draw_first_rows
-        _state.model = run_without_learning(function_of(namespace, name), training)
+        _state.model = run_without_learning(function_of(namespace, name), training, seconds)
 
 
 def predict_batch(namespace: Namespace, name: str, dataset: Dataset) -> Any:

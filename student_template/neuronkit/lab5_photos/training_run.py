@@ -57,15 +57,10 @@ def use_fixed_seed(seed: int = 0) -> Iterator[None]:
         torch.set_num_threads(thread_count)
 
 
-def import_optimizer_dependencies() -> None:
-    """Make the slow imports that the first optimizer makes."""
-    torch.optim.SGD([torch.zeros(1)]).step()
-
-
 def warm_up_training(photos: Photos) -> None:
     """Pay the one-off costs that the budget does not count: decoding `photos`, and imports."""
     photos.pixels([0])
-    import_optimizer_dependencies()
+    torch.optim.SGD([torch.zeros(1)]).step()
 
 
 def run_training(

@@ -1,5 +1,8 @@
-"""The comparisons and hints that the public and hidden cases of lab 5 share.
+"""The checks that the public and hidden cases of lab 5 share.
 
-Each function takes its expected values as arguments, so the handout holds no working answer. Each
-hint is fixed text that states what was observed, so it is safe for a hidden case.
+Expected values are arguments, so the handout holds no working answer. Hints are fixed text.
 """
+
+# For results of several float32 operations.
+TENSOR_RTOL = 1e-3
+TENSOR_ATOL = 1e-4

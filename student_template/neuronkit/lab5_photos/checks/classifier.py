@@ -8,7 +8,7 @@ from PIL import Image
 
 from neuronkit.checks import Env, Wrong, ask, field, numbers
 from neuronkit.lab5_photos import probes
-from neuronkit.lab5_photos.checks.comparison import TENSOR_ATOL
+from neuronkit.lab5_photos.checks import TENSOR_ATOL
 from neuronkit.lab5_photos.dataset import DEFECTS, PHOTO_SIZE, Dataset, encode_jpeg
 
 CATEGORY_COUNT = 8
@@ -18,7 +18,7 @@ SHAPE_HINT = (
 )
 
 
-def create_example_dataset() -> Dataset:
+def _create_dataset() -> Dataset:
     """Create three unlabelled photos, each of one colour."""
     size = PHOTO_SIZE, PHOTO_SIZE
     jpegs = [encode_jpeg(Image.new("RGB", size, colour)) for colour in ("red", "tan", "navy")]
@@ -44,7 +44,7 @@ def validate_probabilities(result: Any, photo_count: int) -> np.ndarray:
 
 
 def check_untrained_classifier(env: Env) -> None:
-    dataset = create_example_dataset()
+    dataset = _create_dataset()
     try:
         reply = ask(env, probes.predict_untrained, "predict", dataset)
         validate_probabilities(field(reply, "result"), len(dataset.jpegs))

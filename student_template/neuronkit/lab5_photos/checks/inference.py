@@ -1,4 +1,4 @@
-"""Check `run_model` and `defect_probabilities`."""
+"""Checks of `run_model` and `defect_probabilities`."""
 
 from typing import Any
 
@@ -7,110 +7,71 @@ import torch
 from numpy.typing import ArrayLike
 from torch import Tensor
 
-from neuronkit.checks import Env, Wrong, ask, call, close, compare_numbers, expect, field, numbers
-from neuronkit.lab5_photos import probes
-from neuronkit.lab5_photos.checks.comparison import (
-    TENSOR_ATOL,
-    TENSOR_RTOL,
-    has_shape,
-)
+from neuronkit.checks import Call, Expected, Probe, Report, Satisfies, Wrong, close, numbers
+from neuronkit.lab5_photos.checks import TENSOR_ATOL, TENSOR_RTOL
+from neuronkit.lab5_photos.probes import run_tiny_model
 
 MAX_BATCH_SIZE = 200
+GRAPH_FAULTS = {
+    "records_the_graph": "The result has requires_grad=True.",
+    "detaches_too_late": "The computation graphs of earlier batches stayed in memory.",
+}
+RUN_HINTS = {
+    "uses_training_mode": "The forward pass ran in training mode. Call `model.eval()` before it.",
+    "skips_photos": "Some photos never reached the model. Check that the loop covers every batch, "
+    "the last and shorter one too, and that `return` comes after it.",
+    "repeats_photos": "The model got more photos than there are. Give it each photo once.",
+    "is_list": "The result is a list. `torch.cat` joins the batches into one tensor.",
+}
 
 
-class ModelRun:
-    """One call of the student's `run_model` on a `TinyModel` with these `weights`."""
-
-    def __init__(self, env: Env, weights: Tensor, pixels: Tensor, *, is_training: bool) -> None:
-        self._photo_count = len(pixels)
-        self._reply = ask(env, probes.run_tiny_model, "run_model", weights, pixels, is_training)
-
-    def check_logits(self, expected: ArrayLike, label: str = "The result") -> None:
-        actual = field(self._reply, "result")
-        try:
-            compare_numbers(actual, expected, label, rtol=TENSOR_RTOL, atol=TENSOR_ATOL)
-        except Wrong as wrong:
-            raise Wrong(str(wrong), hint=self._describe_calls(actual) or wrong.hint) from None
-
-    def check_no_graph(self) -> None:
-        if field(self._reply, "requires_grad") is not False:
-            raise Wrong("The result has requires_grad=True.", mistake="records_the_graph")
-        if field(self._reply, "retains_graphs") is not False:
-            message = "The computation graphs of earlier batches stayed in memory."
-            raise Wrong(message, mistake="detaches_too_late")
-
-    def check_batch_size(self) -> None:
-        size = self._read_count("max_batch_size")
-        if not size <= MAX_BATCH_SIZE:
-            message = f"The model got {size:.0f} photos at once; expected at most {MAX_BATCH_SIZE}."
-            raise Wrong(message, mistake="batch_too_large")
-
-    def _read_count(self, key: str) -> float:
-        return float(numbers(field(self._reply, key), key, ()))
-
-    def _describe_calls(self, actual: Any) -> str:
-        if field(self._reply, "uses_training_mode") is True:
-            return "The forward pass ran in training mode. Call `model.eval()` before it."
-        if self._read_count("photo_count") < self._photo_count:
-            return (
-                "Some photos never reached the model. Check that the loop covers every batch, the "
-                "last and shorter one too, and that `return` comes after it."
-            )
-        if self._read_count("photo_count") > self._photo_count:
-            return "The model got more photos than there are. Give it each photo once."
-        if isinstance(actual, list):
-            return "The result is a list. `torch.cat` joins the batches into one tensor."
-        return ""
+def check_run(
+    weights: Tensor,
+    pixels: Tensor,
+    gives: ArrayLike | None = None,
+    *,
+    is_training: bool = False,
+    frees_graphs: bool = False,
+    limits_batches: bool = False,
+) -> Probe:
+    """Call `run_model` on a `TinyModel` with these `weights`, which arrives in the given mode."""
+    expected: dict[str, Any] = {} if gives is None else {"result": gives}
+    if limits_batches:
+        expected["max_batch_size"] = Satisfies(_verify_batch_size)
+    faults = GRAPH_FAULTS if frees_graphs else {}
+    report = Report(expected, faults=faults, hints=RUN_HINTS, rtol=TENSOR_RTOL, atol=TENSOR_ATOL)
+    inputs = f"run_model, on {len(pixels)} photos and a model that is linear in their colours:"
+    args = "run_model", weights, pixels, is_training
+    return Probe(run_tiny_model, *args, verify=report, inputs=inputs)
 
 
-def run_example_model(env: Env, brightnesses: list[float], *, is_training: bool) -> ModelRun:
-    """Run a model that adds up a photo's three colours on grey photos of these `brightnesses`."""
+def check_example_run(brightnesses: list[float], gives: Any = None, **options: bool) -> Probe:
+    """`check_run` on grey photos of these `brightnesses`, with every weight 1."""
     pixels = torch.tensor(brightnesses).reshape(-1, 1, 1, 1).repeat(1, 3, 1, 1)
-    return ModelRun(env, torch.ones(3, 1), pixels, is_training=is_training)
+    return check_run(torch.ones(3, 1), pixels, gives, **options)
 
 
-def check_probabilities(env: Env, logits: Tensor, listed: Tensor, gives: ArrayLike) -> None:
+def _verify_batch_size(value: Any) -> None:
+    if not (size := numbers(value, "The batch size", ())) <= MAX_BATCH_SIZE:
+        message = f"The model got {size:.0f} photos at once; expected at most {MAX_BATCH_SIZE}."
+        raise Wrong(message, mistake="batch_too_large")
+
+
+def check_probabilities(logits: Tensor, listed: Tensor, gives: ArrayLike, mask: Any = True) -> Call:
+    """`mask` selects the columns that are graded, so that each head earns its own points."""
     expected = np.asarray(gives, dtype=float)
-    expect(
-        env,
-        "defect_probabilities",
-        logits,
-        listed,
-        gives=expected,
-        atol=TENSOR_ATOL,
-        explain=lambda actual: _describe_columns(actual, expected, logits),
-    )
+
+    def explain_result(actual: np.ndarray) -> str:
+        if close(np.sort(actual), np.sort(expected), atol=TENSOR_ATOL):
+            return "The values are right, but the columns are in another order."
+        defect_hint = _describe_defects(actual[:, :3], expected[:, :3], logits[:, :3].numpy())
+        return f"{defect_hint} {_describe_wrong_product(actual[:, 3], expected[:, 3])}"
+
+    args, masked = ("defect_probabilities", logits, listed), Expected(expected, mask=mask)
+    return Call(*args, gives=masked, atol=TENSOR_ATOL, explain=explain_result)
 
 
-def check_probability_columns(
-    env: Env, logits: Tensor, listed: Tensor, gives: np.ndarray, columns: slice
-) -> None:
-    """Check only `columns` of the result, so that each head earns its own points."""
-    result = call(env, "defect_probabilities", logits, listed)
-    try:
-        compare_numbers(result, gives, "The result", atol=TENSOR_ATOL)
-    except Wrong as wrong:
-        if not has_shape(result, gives.shape):
-            raise
-        actual = np.asarray(result, dtype=float)
-        if not close(actual[:, columns], gives[:, columns], atol=TENSOR_ATOL):
-            wrong.hint = _describe_columns(actual, gives, logits) or wrong.hint
-            raise
-
-
-def _describe_columns(actual: np.ndarray, expected: np.ndarray, logits: Tensor) -> str:
-    if not np.isfinite(actual).all():
-        return ""
-    if close(np.sort(actual), np.sort(expected), atol=TENSOR_ATOL):
-        return "The values are right, but the columns are in another order."
-    observations = [
-        _describe_defect_columns(actual[:, :3], expected[:, :3], logits[:, :3].numpy()),
-        _describe_last_column(actual[:, 3], expected[:, 3]),
-    ]
-    return " ".join(observations)
-
-
-def _describe_defect_columns(actual: np.ndarray, expected: np.ndarray, logits: np.ndarray) -> str:
+def _describe_defects(actual: np.ndarray, expected: np.ndarray, logits: np.ndarray) -> str:
     if close(actual, expected, atol=TENSOR_ATOL):
         return "The first three columns are right."
     if close(actual, logits):
@@ -123,7 +84,7 @@ def _describe_defect_columns(actual: np.ndarray, expected: np.ndarray, logits: n
     return "The first three columns are wrong: each should be the sigmoid of its own logit."
 
 
-def _describe_last_column(actual: np.ndarray, expected: np.ndarray) -> str:
+def _describe_wrong_product(actual: np.ndarray, expected: np.ndarray) -> str:
     if close(actual, expected, atol=TENSOR_ATOL):
         return "The last column is right."
     if close(actual, 1 - expected, atol=TENSOR_ATOL):

@@ -1,31 +1,29 @@
-"""Check `photo_loss`. The gradient of a wrong loss shows which of its two parts is wrong."""
+"""Checks of `photo_loss`. The gradient of a wrong loss shows which of its two parts is wrong."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from numpy.typing import ArrayLike
 
-from neuronkit.checks import Env, Wrong, ask, close, compare_numbers, expect, field, numbers
-from neuronkit.lab5_photos import probes
-from neuronkit.lab5_photos.checks.comparison import (
-    TENSOR_ATOL,
-    TENSOR_RTOL,
-    has_shape,
-    hide_requests,
-    returns_expected,
-)
+from neuronkit.checks import Call, Expected, Probe, Report, close, find_failure, is_passing
+from neuronkit.lab5_photos.checks import TENSOR_ATOL, TENSOR_RTOL
+from neuronkit.lab5_photos.probes import Batch, compute_loss_gradient
 
 LARGE_LOGIT = 20
-NO_GRADIENT_HINT = (
-    "Autograd cannot trace the loss back to `scores`. `.item()`, `float()`, `.detach()`, NumPy and "
-    "`torch.tensor(...)` all cut the computation graph."
-)
+GRADIENT_FAULTS = {
+    "is_not_scalar": "The loss should be one number.",
+    "has_no_gradient": "After `loss.backward()`, `scores` has no gradient.",
+}
+GRADIENT_HINTS = {
+    "is_not_scalar": "The loss is not a single number.",
+    "has_no_gradient": "Autograd cannot trace the loss back to `scores`. `.item()`, `float()`, "
+    "`.detach()`, NumPy and `torch.tensor(...)` all cut the computation graph.",
+}
 
 
-@dataclass(frozen=True)
-class LossExample:
-    batch: probes.Batch
+class LossExample(NamedTuple):
+    batch: Batch
     loss: float
     gradient: ArrayLike  # with respect to the logits
 
@@ -54,61 +52,45 @@ LARGE_LOGITS = LossExample(
 )
 
 
-def check_loss(env: Env, example: LossExample) -> None:
-    @hide_requests
+def check_loss(example: LossExample) -> Call:
     def explain_result(_: np.ndarray) -> str:
-        if example.batch[0].abs().max() > LARGE_LOGIT and returns_expected(
-            env, "photo_loss", *TRUE_LISTINGS.batch, gives=TRUE_LISTINGS.loss
-        ):
+        small_call = Call("photo_loss", *TRUE_LISTINGS.batch, gives=TRUE_LISTINGS.loss)
+        if example.batch[0].abs().max() > LARGE_LOGIT and is_passing(small_call):
             return (
                 "The loss is right on an example with small logits, but not on this one with large "
                 "logits. A probability rounds to 0 or 1 before its logarithm is taken, so use the "
                 "loss functions that take logits."
             )
-        return _describe_gradient(_get_gradient(env, example), example)
+        failure = find_failure(check_gradient(example))
+        return failure.hint if failure else ""
 
-    expect(env, "photo_loss", *example.batch, gives=example.loss, explain=explain_result)
-
-
-def check_loss_gradient(env: Env, example: LossExample) -> None:
-    actual = _get_gradient(env, example)
-    label = "The gradient of the loss with respect to `scores`"
-    try:
-        compare_numbers(actual, example.gradient, label, rtol=TENSOR_RTOL, atol=TENSOR_ATOL)
-    except Wrong as wrong:
-        raise Wrong(str(wrong), hint=_describe_gradient(actual, example) or wrong.hint) from None
+    return Call("photo_loss", *example.batch, gives=example.loss, explain=explain_result)
 
 
-def _get_gradient(env: Env, example: LossExample) -> np.ndarray:
-    reply = ask(env, probes.compute_loss_gradient, "photo_loss", example.batch)
-    if not has_shape(field(reply, "result"), ()):
-        raise Wrong("The loss should be one number.", hint="The loss is not a single number.")
-    if field(reply, "gradient") is None:
-        raise Wrong("After `loss.backward()`, `scores` has no gradient.", hint=NO_GRADIENT_HINT)
-    return numbers(field(reply, "gradient"), "The gradient", np.shape(example.gradient))
+def check_gradient(example: LossExample) -> Probe:
+    expected, is_wrong_product = np.asarray(example.gradient), example.batch[1][:, 3].numpy() == 1
 
+    def describe_gradient(actual: np.ndarray) -> str:
+        return " ".join(
+            f"For the {part} logits it "
+            f"{_describe_part(actual[:, columns], expected[:, columns], is_wrong_product)}."
+            for part, columns in (("defect", slice(3)), ("category", slice(3, None)))
+        )
 
-def _describe_gradient(actual: np.ndarray, example: LossExample) -> str:
-    expected = np.asarray(example.gradient, dtype=float)
-    if not np.isfinite(actual).all():
-        return ""
-    is_wrong_product = example.batch[1][:, 3].numpy() == 1
-    faults = {
-        part: _describe_part(actual[:, columns], expected[:, columns], is_wrong_product)
-        for part, columns in (("defect", slice(3)), ("category", slice(3, None)))
-    }
-    if not any(faults.values()):
-        return ""
-    return " ".join(
-        f"The gradient for the {part} logits {fault or 'is right on this input'}."
-        for part, fault in faults.items()
+    report = Report(
+        {"gradient": Expected(expected, "The loss's gradient", describe_gradient)},
+        faults=GRADIENT_FAULTS,
+        hints=GRADIENT_HINTS,
+        rtol=TENSOR_RTOL,
+        atol=TENSOR_ATOL,
     )
+    return Probe(compute_loss_gradient, "photo_loss", example.batch, verify=report)
 
 
 def _describe_part(actual: np.ndarray, expected: np.ndarray, is_wrong_product: np.ndarray) -> str:
-    """Complete "The gradient for the ... logits", or return "" if `actual` is right."""
+    """Describe one head's columns of the gradient, as a predicate."""
     if close(actual, expected, TENSOR_RTOL, TENSOR_ATOL):
-        return ""
+        return "is right on this input"
     if not actual.any():
         return (
             "is 0: that part of the loss is missing, selects no rows, or is cut off from autograd"

@@ -9,8 +9,7 @@ from neuronkit.lab5_photos.budget import PREDICTION_BATCH_SIZE
 from neuronkit.lab5_photos.checks.classifier import validate_probabilities
 from neuronkit.lab5_photos.photos import Photos
 from neuronkit.lab5_photos.targets import Ranking, build_rankings
-from neuronkit.probes import is_unanswered
-from neuronkit.runtime.serialization import NotAttemptedError, serialize_value
+from neuronkit.probes import NotAttemptedError, is_unanswered, serialize_value
 
 Answer = Callable[..., Any]
 

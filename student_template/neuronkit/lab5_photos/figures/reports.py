@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from neuronkit import load_limits
 from neuronkit.lab5_photos.budget import PREDICTION_BATCH_SIZE, calibrate_budget
 from neuronkit.lab5_photos.figures.experiments import Answer, predict_in_batches, require_answers
 from neuronkit.lab5_photos.figures.memory import MemoryMonitor
 from neuronkit.lab5_photos.photos import DATA_DIRECTORY, training, validation
 from neuronkit.lab5_photos.targets import build_rankings, load_targets
 from neuronkit.lab5_photos.training_run import run_training, use_fixed_seed, warm_up_training
-from neuronkit.notebook.feedback import load_lab_metadata
 
 # What counts against the grader's memory limit but is in a kernel before `trial` starts: the
 # decoded photos, PyTorch's compiled kernels, and freed memory that the allocator has kept.
@@ -28,7 +28,7 @@ def targets() -> None:
     print(
         f"On this computer the budgets are about {budget.training_seconds:.0f} CPU seconds for "
         f"training, {budget.prediction_seconds:.1f} for predicting {PREDICTION_BATCH_SIZE} photos, "
-        f"and {_get_memory_limit_mb():.0f} MB of memory."
+        f"and {load_limits('lab5_photos')['memory_mb']:.0f} MB of memory."
     )
 
 
@@ -49,7 +49,9 @@ def trial(train_model: Answer, predict: Answer, average_precision: Answer) -> An
     print("\nShare of the grader's budget")
     _print_usage("training", report.seconds, budget.training_seconds, "CPU seconds here")
     _print_usage("predicting", prediction_seconds, budget.prediction_seconds, "CPU seconds here")
-    _print_usage("memory", RESERVED_MEMORY_MB + memory.peak_mb, _get_memory_limit_mb(), "MB")
+    _print_usage(
+        "memory", RESERVED_MEMORY_MB + memory.peak_mb, load_limits("lab5_photos")["memory_mb"], "MB"
+    )
     if not print_validation_aps(probabilities, average_precision):
         for observation in report.list_observations():
             print(f"Hint: {observation}")
@@ -67,10 +69,6 @@ def print_validation_aps(probabilities: np.ndarray, average_precision: Answer) -
         print(f"{name:<18}{ap:>6.3f}   {verdicts}")
         is_complete &= ap >= max(values)
     return is_complete
-
-
-def _get_memory_limit_mb() -> float:
-    return float(load_lab_metadata("lab5_photos")["limits"]["memory_mb"])
 
 
 def _print_usage(name: str, used: float, limit: float, unit: str) -> None:

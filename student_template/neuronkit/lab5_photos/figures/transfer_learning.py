@@ -12,7 +12,7 @@ from neuronkit.lab5_photos.figures.reports import print_validation_aps
 from neuronkit.lab5_photos.photos import Photos, training, validation
 from neuronkit.lab5_photos.tools import MeanAndMax, draw_rows
 from neuronkit.lab5_photos.training_run import use_fixed_seed
-from neuronkit.runtime.serialization import serialize_value
+from neuronkit.probes import serialize_value
 
 MODEL_NAME = "resnet18.a1_in1k"
 INPUT_SIZE = 112
