@@ -58,7 +58,7 @@ def create_training_example(batch_size: int, epoch_count: int, momentum: float) 
     def update(layers: Layers, gradients: Layers) -> Layers:
         step = Solution("momentum_step")
         layers, velocities[:] = step(layers, gradients, velocities, learning_rate, momentum)
-        return layers
+        return list(layers)
 
     for _ in range(epoch_count):
         layers, epoch_losses = Solution("train_epoch")(layers, *data, update)
