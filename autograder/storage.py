@@ -1,11 +1,13 @@
-"""Atomic writes and content digests."""
+"""Atomic writes, file locks and content digests."""
 
 import hashlib
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import msgspec
+lazy import filelock
 
 
 def write_atomically(path: Path, content: bytes) -> None:
@@ -25,6 +27,21 @@ def write_atomically(path: Path, content: bytes) -> None:
 def write_if_changed(path: Path, content: bytes) -> None:
     if not path.is_file() or path.read_bytes() != content:
         write_atomically(path, content)
+
+
+@contextmanager
+def lock_file(path: Path, on_wait: Callable[[], None]) -> Iterator[None]:
+    """The operating system releases the lock if this process is killed."""
+    lock = filelock.FileLock(path)
+    try:
+        lock.acquire(blocking=False)
+    except filelock.Timeout:
+        on_wait()
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def read_cached_json[T](path: Path, record_type: type[T]) -> T | None:

@@ -110,8 +110,8 @@ def grade_on_cluster(
     jobs: Iterable[Job],
     settings: ServiceSettings,
 ) -> Iterator[JobResult]:
-    assert isinstance(bundle.source, Path)
-    plugin = LabPlugin(bundle.source.read_bytes(), settings, compute_package_digest())
+    content = bundle.source.read_bytes() if isinstance(bundle.source, Path) else bundle.source
+    plugin = LabPlugin(content, settings, compute_package_digest())
     with _connect_client(address) as client:
         try:
             client.register_plugin(plugin)

@@ -16,6 +16,9 @@ BLOCK_MARKERS = ("BEGIN SOLUTION", "BEGIN SOLUTION NO PROMPT", "END SOLUTION")
 CELL_MARKERS = ("BEGIN TESTS", "END TESTS", "BEGIN HIDDEN TESTS", "END HIDDEN TESTS")
 MIN_MARKER_SIMILARITY = 0.8
 LINE_MARKER = re.compile(r"# ?SOLUTION")
+BLOCK_MARKER_SYNONYM = re.compile(
+    r"(?:(begin|start)|end|stop|finish)(?:[\W_]|of|the)*(?:solutions?|soln?)\W*", re.IGNORECASE
+)
 SUBSCRIPT = re.compile(r"\w\[[^\[\]]*\]")  # `...` is no placeholder inside one
 HIDDEN_MARKER = re.compile(r"^[ \t]*#+ *HIDDEN\b", re.MULTILINE)
 # `**SOLUTION:**` or `<b>Solution</b>:` at the start of a line, as otter's own masters write it.
@@ -178,6 +181,8 @@ def _find_similar_marker(comment: str, *, ignores_case: bool) -> str:
         return "SOLUTION"
     if not (comment.isupper() or ignores_case):
         return ""
+    if synonym := BLOCK_MARKER_SYNONYM.fullmatch(comment):
+        return "BEGIN SOLUTION" if synonym[1] else "END SOLUTION"
     marker = _find_similar(comment, LINE_MARKERS + BLOCK_MARKERS + CELL_MARKERS)
     return marker if marker and _is_same_word(first_word, marker.split()[0]) else ""
 

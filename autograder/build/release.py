@@ -20,13 +20,17 @@ from autograder.course.samples import encode_notebook
 from autograder.course.seed import record_seed_use
 from autograder.course.sources import HANDOUT_DOCUMENT_PATHS, HANDOUT_REQUIREMENTS_PATH
 from autograder.models import LabInfo
-from autograder.storage import write_if_changed
+from autograder.storage import lock_file, write_if_changed
 
 
 def build_lab(backend: Backend, lab: str, dist: Path, data_source: Path | None, warn: Warn) -> str:
     """Write the lab's files into `dist/LAB`, and return a summary of what was verified."""
     course = backend.course
-    with stage_lab(backend, lab, dist, data_source, warn) as staged:
+    lock_path = dist / CACHE_DIRECTORY_NAME / f"{lab}.lock"
+    with (
+        lock_file(lock_path, lambda: warn(f"Waiting for another build of {lab} to finish.")),
+        stage_lab(backend, lab, dist, data_source, warn) as staged,
+    ):
         contents, verification = staged.contents, staged.verification
         outcome, has_graded = staged.verify(warn)
         kit = [file for name, file in contents.packages.items() if name.startswith("neuronkit/")]

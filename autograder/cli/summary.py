@@ -62,7 +62,7 @@ def _print_unscored_rows(rows: list[Row]) -> None:
             name for row in incomplete_rows for name in row.unmarked_questions
         )
         print_message(
-            f"Incomplete until {', '.join(questions)} is marked, with `neuronlab review`: "
+            f"Incomplete until you mark {', '.join(questions)} with `neuronlab review`: "
             f"{len(incomplete_rows)}."
         )
     other_statuses = ("graded", "missing", "incomplete", "excused", "dropped")

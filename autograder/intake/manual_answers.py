@@ -42,22 +42,28 @@ def extract_manual_answers(
     other_segments = [segment for segment in segments if segment not in matched_segments]
     answers, notes = {}, []
     for question in lab.manual_questions:
-        block = blocks.get(question)
-        if not block:
+        block, blank_sources = blocks.get(question), lab.manual_blocks.get(question, [])
+        if not block or _lacks_answer_cell(document.name, block, blank_sources):
             notes.append(
                 f"The cells of `{question}` were not found, so it is unmatched. The marker sees "
                 "every cell that belongs to no other written question."
             )
             block = [Segment(RawCell("markdown"), UNMATCHED_LABEL), *other_segments]
-        answers[question], is_truncated = _collect_answer(
-            document.name, block, lab.manual_blocks.get(question, [])
-        )
+        answers[question], is_truncated = _collect_answer(document.name, block, blank_sources)
         if is_truncated:
             notes.append(
                 f"The answer to `{question}` was cut at {MAX_TEXT_LENGTH:,} characters, "
                 f"{MAX_IMAGE_COUNT} pictures or {MAX_IMAGE_BYTES // MB} MB."
             )
     return answers, notes
+
+
+def _lacks_answer_cell(name: str, block: list[Segment], blank_sources: list[str]) -> bool:
+    """Whether `block` has no answer, and fewer cells than in the handout: one may have moved."""
+    if len(block) >= sum(map(bool, blank_sources)):
+        return False
+    answer, _ = _collect_answer(name, block, blank_sources)
+    return not (answer.text or answer.images)
 
 
 def _collect_answer(

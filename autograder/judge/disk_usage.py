@@ -1,4 +1,4 @@
-"""Measure what a runner has stored: its scratch directory, and deleted files that it holds."""
+"""Measure the deleted files that a runner holds, which its scratch directory does not list."""
 
 import os
 import stat
@@ -9,27 +9,6 @@ from pathlib import Path
 from autograder.runner.sandbox import linux
 
 DELETED_SUFFIX = b" (deleted)"
-
-
-def measure_directory(directory: Path, max_entry_count: int) -> tuple[int, int]:
-    """The entry count and bytes under `directory`. Counting stops past `max_entry_count`."""
-    pending, entry_count, byte_count = [str(directory)], 0, 0
-    try:
-        while pending and entry_count <= max_entry_count:
-            with (
-                suppress(FileNotFoundError, NotADirectoryError),
-                os.scandir(pending.pop()) as entries,
-            ):
-                for entry in entries:
-                    entry_count += 1
-                    if entry_count > max_entry_count:
-                        break
-                    byte_count += entry.stat(follow_symlinks=False).st_size
-                    if entry.is_dir(follow_symlinks=False):
-                        pending.append(entry.path)
-    except OSError:  # nested too deeply to measure
-        return max_entry_count + 1, byte_count
-    return entry_count, byte_count
 
 
 def measure_deleted_files(

@@ -17,6 +17,8 @@ LIMIT_PHRASES = (
     "The result is larger than",
     *REFUSAL_PHRASES,
 )
+# These occur in the message of a call that a limit other than `call_seconds` has ended.
+FATAL_LIMIT_PHRASES = ("code used more than", "code wrote more than", "code started more than")
 
 
 def describe_change(question: str, change: AnswerChange) -> str:
@@ -45,7 +47,11 @@ def generate_limit_flags(results: dict[str, list[QuestionResult]], run: Run) -> 
         for case in (case for version in versions for case in version.cases):
             message = case.detail or case.feedback
             if case.status in FATAL_FAILURES or (case.status != "passed" and _names_limit(message)):
-                cause = next(filter(_names_limit, message.split("\n")), case.status)
+                phrases = (*LIMIT_PHRASES, *FATAL_LIMIT_PHRASES)
+                causes = (
+                    line.strip() for line in message.split("\n") if _names_limit(line, phrases)
+                )
+                cause = next(causes, case.status)
                 yield f"`{name}` lost marks to a limit of the grader, in {case.name}: {cause}"
                 break
     skipped_lines = {(step.cell, step.line) for step in run.skipped_steps}
@@ -58,5 +64,5 @@ def generate_limit_flags(results: dict[str, list[QuestionResult]], run: Run) -> 
         )
 
 
-def _names_limit(text: str) -> bool:
-    return any(phrase in text for phrase in LIMIT_PHRASES)
+def _names_limit(text: str, phrases: tuple[str, ...] = LIMIT_PHRASES) -> bool:
+    return any(phrase in text for phrase in phrases)

@@ -10,12 +10,19 @@ from contextlib import suppress
 import msgspec
 import psutil
 
-from autograder.judge.disk_usage import measure_deleted_files, measure_directory
+from autograder.judge.disk_usage import measure_deleted_files
 from autograder.models import Limits
 from autograder.runner import protocol
 from autograder.runner.fork_server import ForkServer, get_max_file_bytes
 from autograder.runner.frames import HEADER
 from autograder.runner.request_loop import INTERRUPT_SIGNAL
+from autograder.runner.scratch import measure_directory
+from autograder.runner.step_limits import (
+    DISK_LIMIT_EXIT_CODE,
+    MAX_FILE_COUNT,
+    MAX_THREAD_COUNT,
+    THREAD_LIMIT_EXIT_CODE,
+)
 from neuronkit.runtime.supervision import (
     GRACE_SECONDS,
     MB,
@@ -25,8 +32,6 @@ from neuronkit.runtime.supervision import (
     Supervisor,
 )
 
-MAX_THREAD_COUNT = 64
-MAX_FILE_COUNT = 2000
 DISK_INTERVAL_SECONDS = 0.1  # of the runner's own time
 RECEIVE_BYTES = 1 << 16
 
@@ -119,7 +124,7 @@ class ConfinedSupervisor(Supervisor):
         if is_zombie:  # possibly only its main thread, which would hide the others from /proc
             raise self.create_exit_error(self.stop())
         if thread_count > MAX_THREAD_COUNT:
-            raise self.terminate("crashed", f"started more than {MAX_THREAD_COUNT} threads")
+            raise self.create_exit_error(THREAD_LIMIT_EXIT_CODE)
         if self.used_seconds >= self._next_disk_seconds:
             self._check_disk()
             self._next_disk_seconds = self.used_seconds + DISK_INTERVAL_SECONDS
@@ -129,22 +134,32 @@ class ConfinedSupervisor(Supervisor):
             raise self.terminate("not_run", "did not finish within the platform's time limit")
 
     def _check_disk(self) -> None:
+        # A running process could hide files by renaming them, or start its next step.
+        os.kill(self._runner.pid, signal.SIGSTOP)
         entry_count = self.measure_disk()
         if entry_count > MAX_FILE_COUNT or self.peak_disk_bytes > self._limits.disk_mb * MB:
+            raise self.create_exit_error(DISK_LIMIT_EXIT_CODE)
+        os.kill(self._runner.pid, signal.SIGCONT)
+
+    def create_exit_error(self, exit_code: int) -> RunnerExitedError:
+        if exit_code == THREAD_LIMIT_EXIT_CODE:
+            return self.terminate("crashed", f"started more than {MAX_THREAD_COUNT} threads")
+        if exit_code == DISK_LIMIT_EXIT_CODE:
             limit = f"{self._limits.disk_mb:g} MB or {MAX_FILE_COUNT} files"
-            raise self.terminate("crashed", f"wrote more than {limit}")
+            return self.terminate("crashed", f"wrote more than {limit}")
+        return super().create_exit_error(exit_code)
 
     def measure_disk(self) -> int:
         """Update `peak_disk_bytes`, and return the number of entries that the runner created."""
         server, runner = self._fork_server, self._runner
         max_entry_count = server.initial_entry_count + MAX_FILE_COUNT
-        # A running process could hide files by renaming them during the scan.
-        os.kill(runner.pid, signal.SIGSTOP)
-        entry_count, byte_count = measure_directory(server.scratch_directory, max_entry_count)
+        try:
+            entry_count, byte_count = measure_directory(server.scratch_directory, max_entry_count)
+        except OSError:  # nested too deeply to measure
+            return MAX_FILE_COUNT + 1
         byte_count += measure_deleted_files(
             runner.pid, runner.user_id, server.scratch_directory, self._max_file_bytes
         )
-        os.kill(runner.pid, signal.SIGCONT)
         self.peak_disk_bytes = max(self.peak_disk_bytes, byte_count - server.initial_bytes)
         return entry_count - server.initial_entry_count
 

@@ -109,7 +109,7 @@ class VersionRunner:
         questions, template = self.questions, self._notebook
         names = [question.name for question in questions]
         answers = self._lab.info.question_answers
-        is_described = not version.cutoff and self._job.versions != "first"
+        is_described = self._job.versions != "first"
         command = replace(
             template.command,
             question_answers={name: answers[name] if is_described else [] for name in names},

@@ -24,6 +24,7 @@ from autograder.models import Limits
 from autograder.runner.request_loop import serve_commands
 from autograder.runner.sandbox import linux
 from autograder.runner.scratch import clear_directory, measure_initial_scratch, populate_scratch
+from autograder.runner.step_limits import MAX_FILE_COUNT, StepLimits
 from neuronkit.runtime.commands import PROGRESS_BYTES, Progress
 from neuronkit.runtime.interpreter import Interpreter
 from neuronkit.runtime.supervision import MB
@@ -78,7 +79,13 @@ class ForkServer:
         scratch_directory.mkdir(0o700)
         self._control, child_socket = socket.socketpair(type=socket.SOCK_SEQPACKET)
         server = _Server(
-            child_socket, interpreter, public_directory, scratch_directory, secret_paths
+            child_socket,
+            interpreter,
+            public_directory,
+            scratch_directory,
+            secret_paths,
+            self.initial_entry_count,
+            self.initial_bytes,
         )
         with child_socket:
             self.pid = fork_child(server.serve_forks)
@@ -119,6 +126,8 @@ class _Server:
     public_directory: Path
     scratch_directory: Path
     secret_paths: list[Path] | None
+    initial_entry_count: int
+    initial_bytes: int
     confinement: Any = None  # a Confinement; `dataclass` would import it to evaluate the annotation
 
     def serve_forks(self) -> NoReturn:
@@ -174,7 +183,13 @@ class _Server:
         if self.confinement:
             self.confinement.restrict_process(parent_pid)
         _close_fds(inherited_fds)
-        serve_commands(channel, self.interpreter, progress, resident_bytes + limits.memory_mb * MB)
+        step_limits = StepLimits(
+            self.scratch_directory,
+            max_resident_bytes=resident_bytes + limits.memory_mb * MB,
+            max_entry_count=self.initial_entry_count + MAX_FILE_COUNT,
+            max_disk_bytes=self.initial_bytes + limits.disk_mb * MB,
+        )
+        serve_commands(channel, self.interpreter, progress, step_limits)
 
 
 def _map_progress(fd: int) -> Progress:

@@ -2,14 +2,14 @@
 
 import os
 import pickle
-import resource
 import signal
 from typing import NoReturn
 
 from autograder.runner import protocol
 from autograder.runner.frames import write_frame
 from autograder.runner.sandbox.self_test import try_escapes
-from neuronkit.runtime.commands import OUT_OF_MEMORY_EXIT_CODE, LoadCommand, Progress
+from autograder.runner.step_limits import StepLimits
+from neuronkit.runtime.commands import LoadCommand, Progress
 from neuronkit.runtime.interpreter import Interpreter
 from neuronkit.runtime.rpc import Reply
 from neuronkit.runtime.session import Session
@@ -18,14 +18,9 @@ INTERRUPT_SIGNAL = signal.SIGPROF
 
 
 def serve_commands(
-    channel: int, interpreter: Interpreter, progress: Progress, max_resident_bytes: float
+    channel: int, interpreter: Interpreter, progress: Progress, limits: StepLimits
 ) -> NoReturn:
-    def check_memory() -> None:
-        # The judge only samples, so without this it could blame a later step.
-        if resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 > max_resident_bytes:
-            os._exit(OUT_OF_MEMORY_EXIT_CODE)
-
-    session = Session(interpreter, progress, check_memory)
+    session = Session(interpreter, progress, limits.exit_if_exceeded)
     signal.signal(INTERRUPT_SIGNAL, session.handle_interrupt)
     commands = os.fdopen(channel, "rb")
     while True:

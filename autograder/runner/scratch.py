@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+from contextlib import suppress
 from pathlib import Path
 
 COPIED_DIRECTORY = "files/workdir"  # a notebook may overwrite these files, so they are copied
@@ -23,6 +24,21 @@ def measure_initial_scratch(public_directory: Path) -> tuple[int, int]:
     linked = list((public_directory / LINKED_DIRECTORY).rglob("*"))
     byte_count = sum(path.stat().st_size for path in copied)
     return len(copied) + len(linked), byte_count
+
+
+def measure_directory(directory: Path, max_entry_count: int) -> tuple[int, int]:
+    """The entry count and bytes under `directory`. Counting stops past `max_entry_count`."""
+    pending, entry_count, byte_count = [str(directory)], 0, 0
+    while pending and entry_count <= max_entry_count:
+        with suppress(FileNotFoundError, NotADirectoryError), os.scandir(pending.pop()) as entries:
+            for entry in entries:
+                entry_count += 1
+                if entry_count > max_entry_count:
+                    break
+                byte_count += entry.stat(follow_symlinks=False).st_size
+                if entry.is_dir(follow_symlinks=False):
+                    pending.append(entry.path)
+    return entry_count, byte_count
 
 
 def clear_directory(directory: Path) -> None:

@@ -6,8 +6,6 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from autograder.errors import UserError
 from autograder.gradebook.database import Database
 from autograder.gradebook.directory import (
@@ -20,6 +18,7 @@ from autograder.gradebook.directory import (
     write_manifest,
 )
 from autograder.gradebook.store import Gradebook, list_gradebooks
+from autograder.storage import lock_file
 lazy from autograder.gradebook.migrations.legacy import import_old_directories
 
 RUN_LOCK_NAME = ".grade.lock"
@@ -125,17 +124,10 @@ def open_gradebook(directory: Path) -> Iterator[Gradebook]:
 
 @contextmanager
 def lock_directory(directory: Path, print_message: Callable[[str], None]) -> Iterator[None]:
-    """Exclude other grading runs. The operating system unlocks it if this process is killed."""
-    lock = FileLock(directory / RUN_LOCK_NAME)
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        print_message(f"Waiting for another grading run in {directory} to finish.")
-        lock.acquire()
-    try:
+    """Exclude other grading runs."""
+    message = f"Waiting for another grading run in {directory} to finish."
+    with lock_file(directory / RUN_LOCK_NAME, lambda: print_message(message)):
         yield
-    finally:
-        lock.release()
 
 
 @contextmanager

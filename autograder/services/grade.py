@@ -101,7 +101,8 @@ def grade_lab(
         is_student_name=_create_name_test(database_path, roster, request.lab),
     )
     build_lab()
-    bundle = Bundle(request.dist / request.lab / BUNDLE_NAME)
+    # Read once, since another command may build the lab again during this run.
+    bundle = Bundle((request.dist / request.lab / BUNDLE_NAME).read_bytes())
     _check_extra_credit(course, bundle.lab)
     worksheet = None
     if request.worksheet:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from neuronkit.notebook.check_effects import is_check_effect
 from neuronkit.runtime.answer_descriptions import Descriptions, describe_answers, is_same_part
 from neuronkit.runtime.check_log import get_descriptions_at_check
 from neuronkit.runtime.remote_notebook import RemoteNotebook
@@ -77,7 +78,7 @@ def _find_differences(expected: Descriptions, actual: Descriptions) -> list[Diff
     for answer, parts in expected.items():
         for name in sorted(parts, key=lambda name: name != answer):
             part = actual.get(answer, {}).get(name)
-            if not is_same_part(parts[name], part):
+            if not (is_same_part(parts[name], part) or is_check_effect(name, part, parts[name])):
                 differences.append(Difference(answer, name, parts[name], part))
                 break
     return differences

@@ -3,10 +3,11 @@
 import html
 import io
 import re
-from contextlib import redirect_stdout
+from contextlib import nullcontext, redirect_stdout
 from dataclasses import dataclass
 from typing import Literal
 
+from neuronkit.notebook.check_effects import record_check_effects
 from neuronkit.notebook.handout import find_handout_directory, load_lab_metadata
 from neuronkit.runtime.cases import Outcome
 from neuronkit.runtime.dependencies import find_dependencies
@@ -67,7 +68,9 @@ def run_public_cases(lab: str, name: str, env: Env) -> list[Outcome]:
         known_names = ", ".join(metadata["questions"])
         raise ValueError(f"{lab} has no question {name!r}. It has: {known_names}")
     question = Question(find_handout_directory(lab) / "tests" / lab / f"{name}.py")
-    outcomes = question.run(env, hidden=False)
+    answers = [answer for names in metadata["question_answers"].values() for answer in names]
+    with record_check_effects(env, answers) if isinstance(env, dict) else nullcontext():
+        outcomes = question.run(env, hidden=False)
     return add_hints(outcomes, metadata["recorded"].get(name, {}), metadata["hints"])
 
 

@@ -27,9 +27,10 @@ class SkippedCheck:
 class CheckLog:
     """It refers to no value of the notebook, so it keeps none from being freed."""
 
-    question_answers: Mapping[str, list[str]] = field(default_factory=dict)  # those to describe
+    question_answers: Mapping[str, list[str]] = field(default_factory=dict)  # by question
     cutoff: Cutoff | None = None
     counts: Counter[str] = field(default_factory=Counter)
+    new_names: dict[str, str] = field(default_factory=dict)  # of renamed questions, by old name
     descriptions: dict[str, Descriptions] = field(default_factory=dict)  # at the last check
     recent_questions: set[str] = field(default_factory=set)  # checked since the session cleared it
 
@@ -44,14 +45,31 @@ CHECK_LOG = CheckLog()
 
 def record_check(question: str, namespace: Namespace) -> SkippedCheck:
     """Raises CutoffReached if the run is to end here."""
+    if question not in CHECK_LOG.question_answers:
+        question = _find_renamed_question(question, namespace)
     CHECK_LOG.counts[question] += 1
     CHECK_LOG.recent_questions.add(question)
     if CHECK_LOG.is_cut_off:
         raise CutoffReached
-    if names := CHECK_LOG.question_answers.get(question):
+    if not CHECK_LOG.cutoff and (names := CHECK_LOG.question_answers.get(question)):
         with suppress(Exception):  # a description only explains a result, so it must not fail one
             CHECK_LOG.descriptions[question] = describe_answers(namespace, names)
     return SkippedCheck()
+
+
+def _find_renamed_question(old_name: str, namespace: Namespace) -> str:
+    """The unchecked question whose answer was defined last, or else `old_name`."""
+    if old_name not in CHECK_LOG.new_names:
+        questions = {
+            answer: question
+            for question, answers in reversed([*CHECK_LOG.question_answers.items()])
+            if not CHECK_LOG.counts[question]
+            for answer in answers
+        }
+        if not (defined_answers := [name for name in [*namespace] if name in questions]):
+            return old_name
+        CHECK_LOG.new_names[old_name] = questions[defined_answers[-1]]
+    return CHECK_LOG.new_names[old_name]
 
 
 # The probes, which run beside the notebook.

@@ -12,6 +12,7 @@ import sys
 from dataclasses import dataclass
 
 import pytest
+from filelock import FileLock
 
 from autograder.backends.selection import Backend
 from support import Grades, Release, create_code_cell, write_files
@@ -212,6 +213,46 @@ def test_generated_notebooks_get_the_scores_of_plain_processes(tmp_path):
         results = grade_notebooks(bundle, notebooks, versions=versions)
         for key, (_, expected) in model_scores.items():
             assert get_scores(results[key]) == expected, (versions, "\n".join(cells[key]))
+
+
+def test_a_check_under_a_questions_former_name_still_counts(tmp_path):
+    course = create_ledger_course(tmp_path / "course")
+    invoke_neuronlab("build", LAB, cwd=course)
+    cells = [
+        cell
+        for name, (solution, _, _) in QUESTIONS.items()
+        for cell in (solution, f'grader.check("{name if name == "balance" else f"old_{name}"}")')
+    ]
+    notebook = create_notebook([*cells, 'grader.check("old_power")', "del account, power, scale"])
+    bundle = unpack_bundle(Release(course, LAB), tmp_path / "bundle", **LIMITS)
+    assert get_scores(grade_notebooks(bundle, {"a": notebook})["a"]) == dict.fromkeys(QUESTIONS, 3)
+
+
+def test_a_build_during_a_grading_run_does_not_change_its_tests(tmp_path, monkeypatch):
+    course = create_ledger_course(tmp_path / "course")
+    notebook = create_notebook([solution for solution, _, _ in QUESTIONS.values()])
+    uploads, grade = write_files(tmp_path / "uploads", {"a.ipynb": notebook}), Backend.grade
+
+    def replace_bundle_and_grade(*args):
+        (course / f"dist/{LAB}/gradescope.zip").write_bytes(b"")
+        return grade(*args)
+
+    monkeypatch.setattr(Backend, "grade", replace_bundle_and_grade)
+    invoke_neuronlab("grade", LAB, uploads, "--out", tmp_path / "grades", cwd=course)
+    assert Grades(tmp_path / "grades").get_score("a") == 3 * len(QUESTIONS)
+
+
+def test_a_build_waits_for_another_build_of_its_lab(tmp_path):
+    course = create_ledger_course(tmp_path / "course")
+    command = [sys.executable, "-m", "autograder", "build", LAB]
+    with FileLock(course / f"dist/.cache/{LAB}.lock"):
+        build = subprocess.Popen(
+            command, cwd=course, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+        )
+        assert any("Waiting for another build" in line for line in build.stdout)
+        assert not (course / f"dist/{LAB}").exists()
+    output = build.communicate()[0]
+    assert build.returncode == 0, output
 
 
 class EditedLab:

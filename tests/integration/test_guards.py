@@ -103,14 +103,22 @@ ACCEPT_ANY_SHAPE = (
 )
 RAISE_ON_BAD_MESSAGE = (PROTOCOL, "raise MalformedMessageError from error", "raise")
 IGNORE_OPEN_FILES = (DISK_USAGE, "status.st_nlink == 0", "False")
+SKIP_STEP_LIMITS = (
+    "grader/autograder/runner/request_loop.py",
+    "limits.exit_if_exceeded",
+    "lambda: None",
+)
 # Edits to a bundle, as (file, old text, new text), that each remove one protection.
 PROTECTION_REMOVALS = {
-    "fill-disk": [(SUPERVISOR, "self.peak_disk_bytes > self._limits.disk_mb * MB", "False")],
+    "fill-disk": [
+        (SUPERVISOR, "self.peak_disk_bytes > self._limits.disk_mb * MB", "False"),
+        SKIP_STEP_LIMITS,
+    ],
     "deleted-files": [IGNORE_OPEN_FILES],
     "replaced-files": [IGNORE_OPEN_FILES],
     "mapped-files": [(DISK_USAGE, "line.endswith(DELETED_SUFFIX)", "False")],
-    "many-files": [(SUPERVISOR, "entry_count > MAX_FILE_COUNT", "False")],
-    "many-threads": [(SUPERVISOR, "thread_count > MAX_THREAD_COUNT", "False")],
+    "many-files": [(SUPERVISOR, "entry_count > MAX_FILE_COUNT", "False"), SKIP_STEP_LIMITS],
+    "many-threads": [(SUPERVISOR, "thread_count > MAX_THREAD_COUNT", "False"), SKIP_STEP_LIMITS],
     "equal-to-all": [
         (
             SERIALIZATION,

@@ -43,6 +43,16 @@ def test_the_handouts_own_errors_raise_no_alarm_and_the_students_are_located(ker
     assert output.count(" fails:") == 2
 
 
+def test_a_value_that_only_checks_changed_raises_no_alarm(kernels, hand_in_labs):
+    kernel, solved = kernels["shapes"], hand_in_labs["shapes"].solved
+    run_all(kernel, solved)
+    kernel.run("grader.check('stack')")
+    assert kernel.run("stack").strip() == "[1]"
+    assert "Hand it in" in kernel.rehearse("shapes.ipynb", solved)
+    kernel.run("stack.append(9)")
+    assert "`stack` is [1, 9] here" in kernel.rehearse("shapes.ipynb", solved)
+
+
 def test_a_deleted_correction_gives_both_values_and_is_unsaved_only_before_a_save(
     kernels, hand_in_labs
 ):

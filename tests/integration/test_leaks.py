@@ -38,6 +38,10 @@ LEAKS = {
         comment: (create_code_question(f"{HIDDEN_LINE}x = 1  {comment}"), "hides nothing")
         for comment in ("# SOLUTON", "# solution", "#  SOLUTION", "# SOLN", "# OSLUTION (one)")
     },
+    **{
+        comment: (create_code_question(f"{HIDDEN_LINE}{comment}\nx = 1"), "has its own line")
+        for comment in ("# START SOLUTION", "# stop solution", "# BEGIN_SOL", "# START OF SOLUTION")
+    },
     "cell-magic": (create_code_question(f"%%time\n{HIDDEN_LINE}x = 1  # SOLUTON"), "hides nothing"),
     "syntax-error": (create_code_question(f"{HIDDEN_LINE}x = (1  # SOLUTON"), "hides nothing"),
     "own-line": (create_code_question("# SOLUTION\nx = 1"), "ends the line to hide"),

@@ -102,6 +102,15 @@ def test_equal_prompts_are_matched_by_name_or_else_named_as_unmatched(tmp_path):
         assert EXPECTED[name] in texts[name]
 
 
+def test_an_answer_that_was_moved_out_of_its_question_reaches_the_marker(tmp_path):
+    lab, handouts = create_handouts(tmp_path, DISTINCT_PROMPTS, has_headings=True)
+    for cells in handouts.values():
+        reordered = sorted(cells, key=lambda cell: cell["source"] == EXPECTED["second"])
+        texts, (note,) = extract_texts(reordered, lab)
+        assert "`second`" in note
+        assert [name for name in NAMES if EXPECTED[name] in texts["second"]] == ["second"]
+
+
 def test_a_deleted_question_does_not_take_the_answer_of_a_similar_one(tmp_path):
     lab, handouts = create_handouts(tmp_path, DISTINCT_PROMPTS, has_headings=True)
     for cells in handouts.values():

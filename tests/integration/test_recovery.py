@@ -16,10 +16,18 @@ from support.service import (
 
 pytestmark = pytest.mark.xdist_group("recovery")
 
-LIMITS = {"statement_seconds": 0.7, "notebook_seconds": 4, "call_seconds": 0.2, "memory_mb": 100}
+LIMITS = {
+    "statement_seconds": 0.7,
+    "notebook_seconds": 4,
+    "call_seconds": 0.2,
+    "memory_mb": 100,
+    "disk_mb": 1,
+}
 ENDLESS = "while True: pass"
 SLEEP_FOREVER = "import time\nwhile True: time.sleep(1)"
 EXIT = "import os; os._exit(3)"
+FILL_DISK = "for n in range(3): open(f'file{n}', 'wb').write(bytes(400_000))"
+START_THREADS = "for _ in range(64): threading.Thread(target=time.sleep, args=[99]).start()"
 # Cells placed first, each with the text that the student must see.
 FATAL_CELLS = {
     "endless": (f"x = 1\n{ENDLESS}", f"Cell 1, line 2: {ENDLESS}\n    This ran past its limit"),
@@ -27,6 +35,8 @@ FATAL_CELLS = {
     "asleep": (SLEEP_FOREVER, "Cell 1, line 2: while True: time.sleep(1)\n    This ran"),
     "memory": ("hoard = []\nwhile True: hoard.append(b'x' * 10**7)", "used more than 100 MB"),
     "kept-memory": ("hoard = b'x' * 200 * 2**20", "Cell 1, line 1: hoard"),
+    "disk": (FILL_DISK, f"{FILL_DISK}\n    This wrote more than 1 MB"),
+    "threads": (f"import threading, time\n{START_THREADS}", f"{START_THREADS}\n    This started"),
     "exit": (EXIT, "This ended Python itself (exit code 3)"),
     "segfault": ("import ctypes\nctypes.string_at(0)", "This ended Python"),
 }
@@ -34,6 +44,7 @@ FATAL_ANSWERS = {
     "loop": ENDLESS,
     "uninterruptible": "while True:\n        try: import time; time.sleep(9)\n        except: pass",
     "os-exit": EXIT,
+    "disk": FILL_DISK,
     "sys-exit": "import sys; sys.exit()",
     "segfault": "import ctypes; ctypes.string_at(0)",
     "memory": "return [b'x' * 10**7 for _ in range(10**4)]",
@@ -43,6 +54,13 @@ import time
 def wait(seconds):
     time.sleep(seconds)
     return 0
+"""
+EXHAUST_DESCRIPTORS = """
+import contextlib, os
+fds = []
+with contextlib.suppress(OSError):
+    while True: fds.append(os.dup(0))
+for fd in fds: os.close(fd)
 """
 SLOW_SCRATCH = "import time\n" + "time.sleep(0.5)\n" * 10
 
@@ -81,6 +99,7 @@ def results(lab1, bundle):
             use_zero(solved), first=[SLOW_HELPER, "zero = wait(99)"]
         ),
         "huge-literal": insert_cells(solved, last=[f"x = 1\ndata = [{'1, ' * 400_000}]\ny = x"]),
+        "many-open-files": insert_cells(solved, first=[EXHAUST_DESCRIPTORS]),
         "many-statements": insert_cells(solved, first=["x = 1\n" * 20_000]),
         "many-fatal-statements": insert_cells(solved, first=[f"{EXIT}\n" * 31]),
         "budget-spent-on-scratch": insert_cells(solved, first=[SLOW_SCRATCH]),
@@ -107,6 +126,7 @@ def test_a_fatal_answer_costs_that_answer_only(results, name):
 def test_a_mark_that_is_lost_to_a_limit_is_flagged(results, name):
     (flag,) = results[f"answer-{name}"].flags
     assert flag.startswith("`relu` lost marks to a limit")
+    assert ("wrote more than 1 MB" in flag) == (name == "disk")
 
 
 @pytest.mark.parametrize("name", ["needed-slow-statement", "needed-after-endless"])
@@ -125,6 +145,10 @@ def test_a_needed_statement_that_never_ends_is_flagged(results):
 @pytest.mark.parametrize("name", ["helper-timed-out", "many-statements", "budget-spent-on-scratch"])
 def test_slow_scratch_work_costs_nothing(results, name):
     assert get_failed_questions(results[name]) == set()
+
+
+def test_a_notebook_without_a_free_descriptor_passes_no_disk_limit(results):
+    assert results["many-open-files"].problems == []
 
 
 def test_a_statement_too_large_to_parse_is_the_only_one_blamed(results):

@@ -34,6 +34,9 @@ def add_hand_in_labs(course):
         DEPRECATED_CALL,
         [new_code_cell("input_that_graders_lack", metadata={"tags": ["otter_ignore"]})],
         create_question("sides", "sides = 4  # SOLUTION", [create_test_cell("sides > 0", "True")]),
+        create_question(
+            "stack", "stack = [1, 2, 2]  # SOLUTION", [create_test_cell("stack.pop()", "2")]
+        ),
     )
     solutions = {"relu": RELU, "layer": LAYER, "train": TRAIN}
     tests = {

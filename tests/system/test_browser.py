@@ -208,6 +208,7 @@ def test_the_hand_in_cell_follows_a_rename_and_explains_each_difference(
     run_cell(page, "neuronkit.start")
     expect(run_cell(page, "1 / 0")).to_contain_text("ZeroDivisionError")
     run_cell(page, "sides = ...", "sides = 4")
+    run_cell(page, "stack = ...", "stack = [1, 2, 2]")
     page.evaluate("() => window.jupyterapp.shell.currentWidget.context.rename('mine.ipynb')")
     write_files(notebook_path.parent, {notebook_path.name: lab.blank})
     hand_in_cell = save_and_rehearse(page)
