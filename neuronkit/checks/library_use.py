@@ -20,6 +20,10 @@ from neuronkit.runtime.rpc import (
 )
 
 LIBRARIES = ("torch", "scipy", "sklearn", "jax", "tensorflow", "keras", "neuronkit")
+# In a runner, these replace functions such as `time.sleep`, `os.getpid` and `input`.
+STAND_IN_PREFIXES = tuple(
+    f"neuronkit.runtime.{module}." for module in ("processes", "interpreter", "libraries")
+)
 MAX_OBSERVED_REQUESTS = 4
 HINT = "This was to be written by hand, without the calls that the question bans."
 
@@ -91,8 +95,9 @@ def _find_violations(names: Any, banned: Collection[str]) -> list[str]:
     dotted_names = [
         text(item, "A name") for item in (names if isinstance(names, list) else [names])
     ]
+    used_names = [item for item in dotted_names if not item.startswith(STAND_IN_PREFIXES)]
     return sorted(
-        (item for item in dotted_names if item.partition(".")[0] in LIBRARIES or item in banned),
+        (item for item in used_names if item.partition(".")[0] in LIBRARIES or item in banned),
         key=len,
         reverse=True,
     )

@@ -100,6 +100,9 @@ def results(lab1, bundle):
         ),
         "huge-literal": insert_cells(solved, last=[f"x = 1\ndata = [{'1, ' * 400_000}]\ny = x"]),
         "many-open-files": insert_cells(solved, first=[EXHAUST_DESCRIPTORS]),
+        "stand-ins": replace_relu(
+            lab1, "import os; os.getpid(); input(); breakpoint(); return np.maximum(z, 0)"
+        ),
         "many-statements": insert_cells(solved, first=["x = 1\n" * 20_000]),
         "many-fatal-statements": insert_cells(solved, first=[f"{EXIT}\n" * 31]),
         "budget-spent-on-scratch": insert_cells(solved, first=[SLOW_SCRATCH]),
@@ -149,6 +152,10 @@ def test_slow_scratch_work_costs_nothing(results, name):
 
 def test_a_notebook_without_a_free_descriptor_passes_no_disk_limit(results):
     assert results["many-open-files"].problems == []
+
+
+def test_the_graders_stand_ins_do_not_violate_the_by_hand_rule(results):
+    assert get_failed_questions(results["stand-ins"]) == set()
 
 
 def test_a_statement_too_large_to_parse_is_the_only_one_blamed(results):
