@@ -18,7 +18,7 @@ from autograder.backends.selection import Backend
 from support import Grades, Release, create_code_cell, write_files
 from support.courses import append_text, create_course, invoke_neuronlab
 from support.service import grade_notebooks, unpack_bundle
-from support.stock import create_question, create_test_cell, write_master
+from support.stock import add_stock_lab, create_question, create_test_cell, write_master
 
 pytestmark = pytest.mark.xdist_group("full-run")
 
@@ -216,21 +216,25 @@ def test_generated_notebooks_get_the_scores_of_plain_processes(tmp_path):
 
 
 def test_a_check_under_a_questions_former_name_still_counts(tmp_path):
-    course = create_ledger_course(tmp_path / "course")
-    invoke_neuronlab("build", LAB, cwd=course)
-    cells = [
-        cell
-        for name, (solution, _, _) in QUESTIONS.items()
-        for cell in (solution, f'grader.check("{name if name == "balance" else f"old_{name}"}")')
+    course, names = create_course(tmp_path / "course"), ("x", "y", "z")
+    questions = [
+        create_question(name, f"{name} = 1  # SOLUTION", [create_test_cell(name, "1")])
+        for name in names
     ]
-    notebook = create_notebook([*cells, 'grader.check("old_power")', "del account, power, scale"])
-    bundle = unpack_bundle(Release(course, LAB), tmp_path / "bundle", **LIMITS)
-    assert get_scores(grade_notebooks(bundle, {"a": notebook})["a"]) == dict.fromkeys(QUESTIONS, 3)
+    add_stock_lab(course, LAB, "", *questions)
+    invoke_neuronlab("build", LAB, cwd=course)
+    cells = ["x = 0", "grader.check('q1')", "y = 1", "grader.check('y')", "z = 1"]
+    cells += ["grader.check('q3')", "x = 1", "grader.check('q1')", "x = y = z = 0"]
+    bundle = unpack_bundle(Release(course, LAB), tmp_path / "bundle")
+    result = grade_notebooks(bundle, {"a": create_notebook(cells)})["a"]
+    assert get_scores(result) == dict.fromkeys(names, 1)
 
 
 def test_a_build_during_a_grading_run_does_not_change_its_tests(tmp_path, monkeypatch):
     course = create_ledger_course(tmp_path / "course")
-    notebook = create_notebook([solution for solution, _, _ in QUESTIONS.values()])
+    notebook = create_notebook(
+        [f'{solution}\ngrader.check("{name}")' for name, (solution, _, _) in QUESTIONS.items()]
+    )
     uploads, grade = write_files(tmp_path / "uploads", {"a.ipynb": notebook}), Backend.grade
 
     def replace_bundle_and_grade(*args):
