@@ -7,7 +7,7 @@ from neuronkit.checks import Expected, Probe, Report, format_arguments
 from neuronkit.lab2_xor.networks import Network
 from neuronkit.lab2_xor.probes import describe_sequential
 
-EXAMPLE = Network.from_values([[1, 2], [-3, 0.5]], [0.25, 1], [1, -2], 0.5)
+EXAMPLE = Network.from_values([[1.0, 2.0], [-3.0, 0.5]], [0.25, 1], [1, -2], 0.5)
 LAYER_NAMES = ["Linear", "ReLU", "Linear", "Sigmoid"]
 PARAMETER_LABELS = ["The first weight", "The first bias", "The second weight", "The second bias"]
 LAYER_FAULTS = {
