@@ -21,7 +21,13 @@ from neuronkit.checks.expectations import (
 from neuronkit.checks.formatting import MAX_FORMATTED_ELEMENTS, format_value
 from neuronkit.checks.parsing import numbers
 from neuronkit.checks.relations import describe_difference, is_proportional
-from neuronkit.checks.table_comparison import create_key, pair_columns
+from neuronkit.checks.table_comparison import (
+    ColumnPair,
+    create_key,
+    find_unmatched_row,
+    list_row_groups,
+    pair_columns,
+)
 from neuronkit.runtime.rpc import Wrong, get_attempt
 from neuronkit.runtime.serialization import serialize_value
 from neuronkit.runtime.tables import Table
@@ -297,7 +303,26 @@ class Comparison:
             )
 
     def _verify_table(self, actual: Any, expected: Table, label: str, options: Expected) -> None:
-        for name, cells, expected_cells in pair_columns(actual, expected, label, options):
+        columns = [*pair_columns(actual, expected, label, options)]
+        try:
+            self._verify_columns(columns, expected, label, options)
+        except Wrong:
+            groups = list_row_groups(expected, options)
+            if len(groups) == len(expected["index"]):
+                raise
+            for rows in groups:
+                if (row := find_unmatched_row(columns, rows, self._match_cell)) is not None:
+                    name = "" if options.ignore_row_order else format_value(expected["index"][row])
+                    cells = format_value({str(key): cells[row] for key, _, cells in columns})
+                    raise Wrong(
+                        _join_sentences(f"{label} lacks a row", name, f"with the cells {cells}."),
+                        hint="The number of rows is right, but at least one has a wrong value.",
+                    ) from None
+
+    def _verify_columns(
+        self, columns: list[ColumnPair], expected: Table, label: str, options: Expected
+    ) -> None:
+        for name, cells, expected_cells in columns:
             is_numeric = isinstance(expected_cells, np.ndarray)
             if is_numeric and isinstance(cells, np.ndarray):
                 is_right = self._match_entries(cells.astype(float), expected_cells, cells.dtype)
@@ -307,7 +332,9 @@ class Comparison:
                 row = int(is_right.argmin())
                 position = format_value(row if options.ignore_index else expected["index"][row])
                 column = "" if expected.kind == "Series" else f", column {format_value(name)}"
-                relation = describe_difference(cells, expected_cells) if is_numeric else ""
+                relation = _describe_cell(cells[row], expected_cells[row]) or (
+                    describe_difference(cells, expected_cells) if is_numeric else ""
+                )
                 raise Wrong(
                     _format_mismatch(
                         f"{label}, in row {position}{column},", cells[row], expected_cells[row]
@@ -325,6 +352,15 @@ class Comparison:
 
 def _is_missing(cell: Any) -> bool:
     return cell is None or (isinstance(cell, float) and math.isnan(cell))
+
+
+def _describe_cell(actual: Any, expected: Any) -> str:
+    """A hint for a wrong cell that is missing, or should be missing or text. Otherwise ""."""
+    if _is_missing(expected):
+        return "A cell that should be missing holds a value."
+    if _is_missing(actual):
+        return "A cell that should hold a value is missing."
+    return _describe_text(actual, expected) if isinstance(expected, str) else ""
 
 
 def _inherit_options(options: Expected, label: str) -> Expected:

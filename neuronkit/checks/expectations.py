@@ -28,6 +28,7 @@ class Expected:
     rank: float = 0  # the hint is about the first wrong part of the lowest rank
     ordered: bool = False  # a pandas object's rows and columns must also be in the same order
     ignore_index: bool = False  # a pandas object's rows are compared by position
+    ignore_row_order: bool = False  # its rows are compared by their cells alone, in any order
     mask: Any = True  # booleans that broadcast to an array's shape; False entries are not compared
 
 

@@ -1,7 +1,7 @@
 """Pair the cells of two tables by their labels. Hints quote no label, since labels are data."""
 
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -11,10 +11,12 @@ from neuronkit.checks.formatting import format_value
 from neuronkit.runtime.rpc import Wrong
 from neuronkit.runtime.tables import Table
 
+ColumnPair = tuple[Any, Any, Any]  # a label, the actual cells and the expected cells
+
 
 def pair_columns(
     actual: Any, expected: Table, label: str, options: Expected
-) -> Iterator[tuple[Any, Any, Any]]:
+) -> Iterator[ColumnPair]:
     """Each column's label, with its actual and expected cells in the expected order of rows.
 
     Raises `Wrong` if the labels differ.
@@ -24,8 +26,12 @@ def pair_columns(
             f"{label} should be a {expected.kind}, but it is {format_value(actual)}.",
             hint=f"A pandas {expected.kind} is expected, with its labels.",
         )
-    columns = _align_labels(actual["columns"], expected["columns"], label, "column", options)
-    if not options.ignore_index:
+    try:
+        columns = _align_labels(actual["columns"], expected["columns"], label, "column", options)
+    except Wrong as wrong:
+        wrong.hint = _describe_layout(actual, expected) or wrong.hint
+        raise
+    if not (options.ignore_index or options.ignore_row_order):
         rows = _align_labels(actual["index"], expected["index"], label, "row", options)
     elif (row_count := len(actual["index"])) == len(expected["index"]):
         rows = list(range(row_count))
@@ -38,6 +44,52 @@ def pair_columns(
         column = actual["data"][index]
         is_array = isinstance(column, np.ndarray)
         yield name, column[rows] if is_array else [column[row] for row in rows], cells
+
+
+def _describe_layout(actual: Table, expected: Table) -> str:
+    """A hint if the expected row labels are in other parts of `actual`, or else ""."""
+    index, columns = (Counter(create_key(expected[axis])) for axis in ("index", "columns"))
+    actual_index, actual_columns = (Counter(create_key(actual[a])) for a in ("index", "columns"))
+    if actual_index == index:
+        return ""
+    if (actual_columns, actual_index) == (index, columns):
+        return "The table is transposed: its rows and columns are swapped."
+    if any(Counter(create_key(cells)) == index for cells in actual["data"]):
+        return "The row labels are in a column, but belong in the index. See `set_index`."
+    return ""
+
+
+def list_row_groups(expected: Table, options: Expected) -> list[list[int]]:
+    """The indexes of `expected`'s rows, in groups within which their order is free."""
+    groups = defaultdict(list)
+    is_positional = options.ordered or options.ignore_index
+    for row, key in enumerate(create_key(expected["index"])):
+        groups[None if options.ignore_row_order else row if is_positional else key].append(row)
+    return [*groups.values()]
+
+
+def find_unmatched_row(
+    columns: list[ColumnPair], rows: list[int], match_cell: Callable[[Any, Any], bool]
+) -> int | None:
+    """One of the expected `rows` that no actual one matches, with each actual row used once."""
+    actual = {row: [cells[row] for _, cells, _ in columns] for row in rows}
+    expected = {row: [cells[row] for _, _, cells in columns] for row in rows}
+    # Once both are sorted, the first candidate nearly always matches.
+    candidates = deque(sorted(actual.values(), key=_create_sort_key))
+    for row in sorted(rows, key=lambda row: _create_sort_key(expected[row])):
+        for index, cells in enumerate(candidates):
+            if all(map(match_cell, cells, expected[row])):
+                del candidates[index]
+                break
+        else:
+            return row
+    return None
+
+
+def _create_sort_key(cells: list[Any]) -> tuple[list[str], list[float]]:
+    """Text comes first, since numbers that match may differ within the tolerance."""
+    numbers: list[Any] = [c for c in cells if isinstance(c, int | float | np.number | np.bool_)]
+    return [c for c in cells if isinstance(c, str)], [n for n in numbers if n == n]  # not NaN
 
 
 def _align_labels(

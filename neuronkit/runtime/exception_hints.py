@@ -4,6 +4,17 @@ import re
 
 # The first pattern that is found in the error's text selects the hint.
 EXPLANATIONS = {
+    r"truth value of a (Series|DataFrame)": (
+        "A Series or DataFrame was used where Python needs one `True` or `False`. Combine "
+        "conditions with `&`, `|` and `~`, each in parentheses, or reduce them with `.any()`."
+    ),
+    r"'Series' object has no attribute": (
+        "A Series does not have that attribute. Methods for text are under `.str`, as in "
+        "`.str.lower()`, and those for dates under `.dt`."
+    ),
+    r"'DataFrame' object has no attribute": (
+        "A DataFrame has no method or column of that name. Print its `.columns`."
+    ),
     r"stack expects each tensor to be equal size": (
         "`stack` adds an axis and needs equal shapes. `cat` joins along an existing axis."
     ),
@@ -164,6 +175,10 @@ EXPLANATIONS = {
     ),
     r"RecursionError": "A function calls itself without reaching a base case.",
 }
+TABLE_KEY_HINT = (
+    "A table has no column or row with the label that the code asks for, or a dictionary has no "
+    "such key. Print the table's `.columns` and `.index`."
+)
 
 
 def explain_exception(error_text: str) -> str:

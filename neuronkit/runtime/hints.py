@@ -13,8 +13,9 @@ import numpy as np
 from neuronkit.probes import call_function
 from neuronkit.runtime.cases import Outcome
 from neuronkit.runtime.diagnosis import RecordedOutputs, match_outputs
-from neuronkit.runtime.exception_hints import explain_exception
+from neuronkit.runtime.exception_hints import TABLE_KEY_HINT, explain_exception
 from neuronkit.runtime.rpc import Request
+from neuronkit.runtime.tables import is_pandas_table
 
 FAILED = ("failed", "error")
 HUGE_MAGNITUDE = 100
@@ -88,7 +89,7 @@ def _list_observations(outcome: Outcome, outcomes: list[Outcome]) -> Iterator[st
     if not outcome.transcript or outcome.reads_typed_answers:
         yield outcome.hint
         return
-    reply = outcome.transcript[-1][1]
+    request, reply = outcome.transcript[-1]
     if isinstance(reply.value, dict) and reply.value.get("result", ...) is None:
         yield NONE_HINT
         return
@@ -96,7 +97,13 @@ def _list_observations(outcome: Outcome, outcomes: list[Outcome]) -> Iterator[st
         yield _describe_failing_input(outcome, outcomes)
     if outcome.unused_parameter is not None and 0 <= outcome.unused_parameter < len(ORDINALS):
         yield f"The function never uses its {ORDINALS[outcome.unused_parameter]} parameter."
-    yield outcome.hint or (explain_exception(reply.value) if reply.failure == "error" else "")
+    yield outcome.hint or (_explain_error(request, reply.value) if reply.failure == "error" else "")
+
+
+def _explain_error(request: Request, error_text: str) -> str:
+    has_table = any(map(is_pandas_table, _iterate_arguments(request.args)))
+    is_label_error = has_table and "KeyError" in error_text.partition("\n")[0]
+    return TABLE_KEY_HINT if is_label_error else explain_exception(error_text)
 
 
 def _describe_failing_input(outcome: Outcome, outcomes: list[Outcome]) -> str:
@@ -119,7 +126,8 @@ def _describe_failing_input(outcome: Outcome, outcomes: list[Outcome]) -> str:
 
 
 def _list_input_traits(request: Request) -> list[str]:
-    values = list(_iterate_numeric_arguments(request.args))
+    arguments = _iterate_arguments(request.args)
+    values: list[Any] = [item for item in arguments if isinstance(item, np.ndarray | int | float)]
     if not values:
         return []
     first = values[0]
@@ -141,9 +149,9 @@ def _list_input_traits(request: Request) -> list[str]:
     return [trait for trait, is_present in traits.items() if is_present]
 
 
-def _iterate_numeric_arguments(value: Any) -> Iterator[Any]:
-    if isinstance(value, np.ndarray | int | float):
-        yield value
-    elif isinstance(value, tuple):
+def _iterate_arguments(value: Any) -> Iterator[Any]:
+    if isinstance(value, tuple):
         for item in value:
-            yield from _iterate_numeric_arguments(item)
+            yield from _iterate_arguments(item)
+    else:
+        yield value

@@ -41,6 +41,10 @@ DAYS = pd.DataFrame(
     index=pd.to_datetime(["2027-01-01", "2027-01-02"]),
 )
 NESTED = pd.Series([1, 2], pd.MultiIndex.from_tuples([("a", 1), ("a", 2)]))
+ORDERS = pd.DataFrame(
+    {"price": [1.0, 1.0, 1.0, np.nan], "count": [3, 1, 2, 1], "note": ["a", "a", None, "b"]},
+    index=["north", "north", "north", "south"],
+)
 PLAIN_DATA = st.recursive(
     st.none() | st.integers(-9, 9) | st.floats() | st.sampled_from(["Series", "DataFrame", "a"]),
     lambda items: (
@@ -80,6 +84,9 @@ def get_failure(namespace, check):
         (SALES.reset_index(drop=True), Expected(SALES, ignore_index=True)),
         (DAYS.astype({"count": float})[::-1], DAYS),
         (NESTED[::-1], NESTED),
+        (ORDERS[::-1], ORDERS),
+        (ORDERS.assign(price=ORDERS.price + np.arange(4) * 1e-7)[::-1], ORDERS),
+        (ORDERS[::-1].reset_index(drop=True), Expected(ORDERS, ignore_row_order=True)),
         (DAYS[:0], DAYS[:0]),
         (torch.ones(2, requires_grad=True), torch.ones(2)),
         ([np.ones(2), "a", {"k": None}], ([1, 1], "a", {"k": None})),
@@ -101,6 +108,11 @@ def test_equivalent_values_match(actual, expected):
     [
         (SALES.set_axis(["south", "north"]), SALES, "in row 'north', is 2, but should be 1.5"),
         (SALES[::-1], Expected(SALES, ordered=True), "should have ['north', 'south']"),
+        (ORDERS.iloc[[1, 0, 2, 3]], Expected(ORDERS, ordered=True), "'count', is 1"),
+        (ORDERS[::-1], Expected(ORDERS, ignore_index=True), "in row 0, column 'price'"),
+        (ORDERS[::-1].set_axis(ORDERS.index), ORDERS, "lacks a row 'north' with"),
+        (ORDERS.assign(count=[2, 1, 3, 1]), ORDERS, "'count': 2, 'note': None"),
+        (ORDERS.iloc[[0, 0, 2, 3]], Expected(ORDERS, ignore_row_order=True), "lacks a row with"),
         (SALES.to_numpy(), SALES, "should be a Series"),
         (SALES.iloc[[0, 1, 1]], SALES, "unexpected row 'south'"),
         (DAYS.rename(columns={"note": "text"}), DAYS, "has no column 'note'"),
@@ -127,9 +139,32 @@ def test_the_message_names_the_first_difference_and_the_hint_quotes_no_label(
     assert not any(label in caught.value.hint for label in ("north", "south", "note", "2027"))
 
 
+@pytest.mark.parametrize(
+    ("function", "hint"),
+    [
+        (lambda table: table.fillna({"count": 0}), "should be missing holds a value"),
+        (lambda table: table.assign(count=np.nan), "should hold a value is missing"),
+        (lambda table: table.assign(note=table.note + " "), "only in its whitespace"),
+        (lambda table: table.T, "transposed"),
+        (lambda table: table.reset_index(), "belong in the index"),
+        (lambda table: table.assign(extra=1), "too many columns"),
+    ],
+)
+def test_the_hint_says_how_a_table_differs(function, hint):
+    assert hint in get_failure({"f": function}, Call("f", DAYS, gives=DAYS)).hint
+
+
 @given(PLAIN_DATA)
 def test_a_forged_reply_fails_without_breaking_the_comparison(reply):
-    for expected in (SALES, DAYS, ([7.5], "b"), {"k": 1}, {7.5}, 7.5):
+    for expected in (
+        SALES,
+        Expected(SALES, ignore_row_order=True),
+        DAYS,
+        ([7.5], "b"),
+        {"k": 1},
+        {7.5},
+        7.5,
+    ):
         with pytest.raises(Wrong):
             compare(transmit(reply), expected)
 
