@@ -20,8 +20,13 @@ ADVICE = {
     r"cannot import name .* from 'neuronkit\.checks'": "docs/api.md lists the names that it has.",
     r"No module named": "Install that package beside neuronlab, and list it under `requirements`.",
     r"FileNotFoundError": "Put the file in assignments/, and list it under `files`.",
+    r"unexpected keyword argument '(equals|expected)'": "Give an expected result as `gives=`.",
+    r"must return or yield .* gave \[None\]": "Put `return` or `yield` before its checks.",
 }
-IMPORT_ADVICE = "A test sees none of the notebook's names, so import what it uses inside it."
+IMPORT_ADVICE = (
+    "A test sees none of the notebook's names, so import what it uses inside it, and name an "
+    'answer in quotes, as in `Call("spread", ...)`.'
+)
 
 
 def find_advice(message: str) -> str:

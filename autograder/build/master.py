@@ -194,7 +194,9 @@ def read_master(path: Path) -> Master:
         raise UserError(f"{path.name} is written in {language}. Only Python can be graded.")
     cells, offset = [], 0
     for number, node in enumerate(nodes, 1):
-        if is_ignore_cell(node):
+        # In Markdown, extra blank lines between two blocks are read as an empty text cell.
+        is_blank_text = node.cell_type == "markdown" and not node.source.strip()
+        if is_ignore_cell(node) or (is_blank_text and path.suffix == ".md"):
             continue
         node.source = node.source.strip("\n")
         first_line = None
@@ -228,6 +230,7 @@ def _group_questions(cells: list[MasterCell]) -> list[MasterQuestion]:
             edge, block = boundary[1].upper(), boundary[2].upper()
             expected = block if edge == "END" else "" if block == "QUESTION" else "QUESTION"
             if enclosing != expected:
+                _reject_markers_in_code(cells[: cells.index(cell)])
                 text = _describe_misplaced_marker(edge, block, open_blocks)
                 raise UserError(cell.format_error(f"`{first_line}` is not allowed {text}"))
             open_blocks = open_blocks[:-1] if edge == "END" else [*open_blocks, (block, cell)]
@@ -251,6 +254,16 @@ def _group_questions(cells: list[MasterCell]) -> list[MasterQuestion]:
         block, cell = open_blocks[-1]
         raise UserError(cell.format_error(f"this {block} block has no `# END {block}`. Add it"))
     return questions
+
+
+def _reject_markers_in_code(cells: list[MasterCell]) -> None:
+    """Raises UserError for a block marker in a code cell, where it is only a comment."""
+    for cell in cells:
+        marker = cell.source.partition("\n")[0].strip()
+        marks_lines = cell.block == "SOLUTION" and marker.endswith(("SOLUTION", "PROMPT"))
+        if cell.node.cell_type == "code" and marker in MARKERS and not marks_lines:
+            text = f"`{marker}` is in a code cell. Put it in an `otter` block or a raw cell"
+            raise UserError(cell.format_error(text))
 
 
 def _describe_misplaced_marker(

@@ -127,8 +127,6 @@ def stage_lab(
     raise_errors(lab, find_merge_conflicts(source_files))
     raise_errors(lab, find_syntax_errors(source_files))
     master = read_master(course.get_master_path(lab))
-    if question is not None:
-        master.get_question(question)
     config = read_otter_config(master)
     manifest = Manifest(
         compute_inputs_digest(course, lab, seed, config.input_paths),
@@ -136,6 +134,8 @@ def stage_lab(
         config.input_paths,
     )
     raise_errors(lab, lint_master(master))
+    if question is not None:
+        master.get_question(question)
     answers = load_catalogue(course.root, lab)
     raise_errors(lab, lint_catalogue(master, answers, settings.slow))
     for warning in [

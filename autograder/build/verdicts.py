@@ -1,5 +1,6 @@
 """Turn the results of a build's own notebooks into errors that name a line and a fix."""
 
+import ast
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ from autograder.build.locations import (
     find_advice,
     translate_positions,
 )
-from autograder.build.master import Master, MasterCell, is_stock_test
+from autograder.build.master import Master, MasterCell, MasterQuestion, is_stock_test
 from autograder.build.otter_assign import AssignOutput
 from autograder.catalogue import Answer
 from autograder.course.samples import format_catalogue_error
@@ -29,6 +30,7 @@ STOCK_TEST_ADVICE = (
     "This test imports nothing from `neuronkit`, so it ran as a stock otter test. Import its "
     "checks inside it."
 )
+UNDEFINED_NAME = re.compile(r"NameError: name '(\w+)' is not defined")
 Errors = dict[str, list[str]]  # by the name of the trial that has them
 
 
@@ -70,12 +72,27 @@ class Verdicts:
         }
 
     def find_warnings(self, results: dict[str, Result]) -> Iterator[str]:
-        """What is an error in a neuronkit lab, but is usual in a stock master and leaks nothing."""
+        """Suspect catalogue entries, and errors that are usual in a stock master and harmless."""
+        yield from self._describe_undefined_names(results)
         if self.master.is_stock:
             yield from self._describe_cell_errors(results, SOLVED)
         elif not (self._has_only_own_tests or results[SOLVED].problems):
             yield from self._describe_cell_errors(results, BLANK)
         yield from self._describe_blank_marks(results[BLANK], is_stock=True)
+
+    def _describe_undefined_names(self, results: dict[str, Result]) -> Iterator[str]:
+        """A mistake with a typo fails its cases too, but no student's answer would match it."""
+        for answer in self.answers:
+            cases = results[answer.name].cases if answer.name in results else []
+            match = UNDEFINED_NAME.search("\n".join(case.detail + case.feedback for case in cases))
+            if not match or answer.right or match[1] not in re.findall(r"\w+", answer.code):
+                continue
+            if match[1] not in re.findall(r"\w+", answer.hint):
+                text = (
+                    f"fails because `{match[1]}` is not defined. Correct its body, or, if that is "
+                    f"the mistake, name `{match[1]}` in its hint"
+                )
+                yield format_catalogue_error(self.master.path.stem, answer, text)
 
     @property
     def _has_only_own_tests(self) -> bool:
@@ -191,14 +208,13 @@ class Verdicts:
                 if scored_failures:
                     yield (
                         f"also loses marks in {_quote_case(question, scored_failures[0])}\n    A "
-                        "mistake must cost once. Make that test independent of this answer."
+                        "mistake must cost once. Make that test independent of this answer: ask "
+                        "for a function, which gets working versions of earlier ones, or give a "
+                        "`Variable` a `follow_through`."
                     )
             elif not (scored_failures if question.max_score else failed_cases):
-                answer_names = ", ".join(self.master.get_question(question.name).bound_names)
-                yield (
-                    f"is not caught: it loses no marks in `{question.name}`. Check that it "
-                    f"redefines the answer ({answer_names}), and add a hidden case that it fails"
-                )
+                advice = _advise_on_uncaught(mistake, self.master.get_question(question.name))
+                yield f"is not caught: it loses no marks in `{question.name}`. {advice}"
             elif unknown := min(diagnosed.keys() - names, default=None):
                 cell = self._find_test(question, diagnosed[unknown])
                 text = f"`{unknown}` is not in the catalogue.{format_suggestion(unknown, names)}"
@@ -219,6 +235,20 @@ class Verdicts:
     def _find_test(self, question: QuestionResult, case: CaseResult) -> MasterCell:
         names = [source.name for source in self.assigned.cases[question.name]]
         return self.master.get_question(question.name).tests[names.index(case.name)].cell
+
+
+def _advise_on_uncaught(mistake: Answer, question: MasterQuestion) -> str:
+    """Names a function of `mistake` that replaces nothing in the solution, if there is one."""
+    solution = "\n".join(cell.source for cell in question.solutions)
+    defined = re.findall(r"\bdef (\w+)", solution)
+    for node in ast.walk(ast.parse(mistake.code)):
+        if isinstance(node, ast.FunctionDef) and node.name not in question.bound_names:
+            if node.name in defined and node.col_offset == 0:
+                return f"To replace the method `{node.name}`, give its class as `methods_of=`"
+            if node.name not in defined and (advice := format_suggestion(node.name, defined)):
+                return f"The solution has no `{node.name}` to replace.{advice}"
+    names = ", ".join(question.bound_names)
+    return f"Check that it redefines the answer ({names}), and add a hidden case that it fails"
 
 
 def _format_test_error(cell: MasterCell, text: str) -> str:

@@ -7,10 +7,11 @@ from pathlib import Path
 
 import jupytext
 import pytest
-from filelock import FileLock
+from filelock import FileLock, Timeout
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from autograder.backends.client import ServiceSession
+from autograder.build.files import write_zip
 from autograder.build.manifest import is_build_current
 from autograder.course.config import read_settings
 from autograder.course.paths import COURSE_DIRECTORIES, SEED_PATH, Course
@@ -116,6 +117,14 @@ AUTHOR_ERRORS = {
     ),
     "misspelt-mistake": (MASTER, '"offset_added"', '"offset_aded"', "_aded", "mean offset_added?"),
     "unclosed-block": (MASTER, "TESTS\n```", "TESTS", "# BEGIN TESTS", "is not closed"),
+    "marker-in-code": (
+        MASTER,
+        "otter\n# BEGIN TESTS",
+        "python\n# BEGIN TESTS",
+        "# BEGIN TESTS",
+        "is in a code cell",
+    ),
+    "no-return": (MASTER, 'return Call("spread", [4', 'Call("spread", [4', "def test_ex", "Put `r"),
     "no-colon": (MASTER, "points: 3", "points 3", "points 3", "Write `key: value`"),
     "entry-raises": (CATALOGUE, "spread = 17", "spread = 1 / 0", '("doubled_', "ZeroDivisionError"),
     "entry-question": (
@@ -144,6 +153,41 @@ def test_an_authors_error_is_named_with_its_file_and_line(new_course, name):
     refusal = invoke_neuronlab("build", "ranges", code=1).stderr
     assert f"{Path(file).name}:{find_line(file, on_line)}: " in refusal
     assert cause in refusal
+
+
+def test_a_misspelt_name_key_is_named_when_one_question_is_checked(new_course):
+    replace_in_file(new_course / MASTER, "name: spread", "nme: spread")
+    refusal = invoke_neuronlab("build", "ranges", "--question", "spread", code=1).stderr
+    assert f"ranges.md:{find_line(MASTER, 'nme:')}: unknown key" in refusal
+
+
+def test_a_mistake_that_fails_on_an_undefined_name_gets_a_warning(new_course):
+    replace_in_file(new_course / CATALOGUE, "values[0]", "valus[0]")
+    output = invoke_neuronlab("build", "ranges", "--question", "spread").output
+    assert "`last_minus_first` fails because `valus` is not defined" in output
+
+
+def test_extra_blank_lines_between_blocks_change_nothing(new_course):
+    master, before = new_course / MASTER, Release(new_course, "ranges").blank
+    master.write_text(master.read_text().replace("```\n\n```", "```\n\n\n\n\n```"))
+    invoke_neuronlab("build", "ranges")
+    assert Release(new_course, "ranges").blank == before
+
+
+def test_a_build_locks_the_labs_files_while_it_writes_them(new_course, monkeypatch):
+    lock, lock_states = FileLock(new_course / "dist/.cache/ranges/.lock", timeout=0), []
+
+    def record_lock_state(*arguments):
+        try:
+            with lock:
+                lock_states.append("free")
+        except Timeout:
+            lock_states.append("held")
+        write_zip(*arguments)
+
+    monkeypatch.setattr("autograder.build.release.write_zip", record_lock_state)
+    invoke_neuronlab("build", "ranges")
+    assert set(lock_states) == {"held"}
 
 
 FOREIGN_CELLS = {

@@ -1,5 +1,6 @@
 """A lab on another subject, with a DataFrame question and a class, and without any probe."""
 
+import shutil
 import zipfile
 
 import pytest
@@ -7,7 +8,7 @@ import pytest
 from autograder.catalogue import Answer
 from autograder.course.samples import insert_answers
 from autograder.judge.bundle import Bundle
-from support import Release
+from support import Release, replace_in_file
 from support.courses import append_text, create_course, invoke_neuronlab
 from support.masters import render_question
 from support.service import get_failed_questions, grade_notebooks
@@ -58,6 +59,17 @@ def test_other_loans():
 
     return Call("summarize", create_loans(), gives=summarize, unchanged=True)
 ''',
+    '''
+# HIDDEN
+def test_missing_values():
+    """A loan without a genre is left out. One without days is counted, but not averaged."""
+    import pandas as pd
+    from neuronkit.checks import Call
+
+    loans = pd.DataFrame({"genre": ["art", None, "art", "law"], "days": [4, 9, None, None]})
+    columns = {"loans": [2, 1], "mean_days": [4, None], "pace": ["quick", "quick"]}
+    return Call("summarize", loans, gives=pd.DataFrame(columns, index=["art", "law"]))
+''',
 ]
 RANKING = """
 def rank_genres(loans):
@@ -104,6 +116,28 @@ def test_lending():
         yield shelf.read("borrowers", gives=["Ann", "Bo", "Cy"][:copies])
 '''
 ]
+FIELDS_TESTS = [
+    '''
+# HIDDEN
+def test_fields():
+    """text_fields lists the right fields."""
+    from neuronkit.checks import Choices
+
+    return Choices("text_fields", ["genre", "days", "pace"], equals={"genre", "pace"})
+'''
+]
+CATALOGUE = '''
+from autograder.catalogue import mistake
+
+
+@mistake("shelf", methods_of="Shelf")
+def no_limit():
+    """A copy is lent even when none is left."""
+
+    def lend(self, name):
+        self.borrowers.append(name)
+        return self.copies - len(self.borrowers)
+'''
 
 
 def wrap_summary(expression, statement="pass"):
@@ -132,6 +166,7 @@ RIGHT_ANSWERS = {
         "def rank_genres(loans):\n    return summarize(loans, 'mean_days').nlargest(99)"
     },
     "shelf": {"subclass_raised": edit_shelf("LookupError", "IndexError")},
+    "fields": {"typed_as_text": "text_fields = 'Pace and genre'"},
 }
 WRONG_ANSWERS = {
     "summary": {
@@ -141,6 +176,9 @@ WRONG_ANSWERS = {
         "text_wrong": wrap_summary("table.assign(pace=table.pace.str.upper())"),
         "bare_values": wrap_summary("table.to_numpy()"),
         "input_changed": wrap_summary("table", "loans['seen'] = True"),
+        "missing_filled": wrap_summary("table.fillna(0)"),
+        "unknown_column": wrap_summary("table['Days']"),
+        "text_method": wrap_summary("table.pace.upper()"),
         "missing": "del summarize, SLOW_DAYS",
     },
     "ranking": {"unsorted": "rank_genres = lambda loans: summarize(loans).mean_days"},
@@ -150,6 +188,7 @@ WRONG_ANSWERS = {
         "shared_list": edit_shelf("borrowers = []", "borrowers = SHARED") + "SHARED = []",
         "count_off_by_one": edit_shelf("return self.copies", "return 1 + self.copies"),
     },
+    "fields": {"option_omitted": "text_fields = ['genre']"},
 }
 
 
@@ -158,11 +197,13 @@ def lending(tmp_path_factory):
     course = create_course(tmp_path_factory.mktemp("lending") / "course")
     append_text(course / "assignments/course.toml", f"\n[labs.{LAB}]\n")
     (course / f"solutions/reference/{LAB}.py").write_text(REFERENCE)
+    (course / f"solutions/mistakes/{LAB}.py").write_text(CATALOGUE)
     (course / f"assignments/{LAB}.md").write_text(
         "# A lending library\n\n```python\nimport pandas as pd\n\nSLOW_DAYS = 20\n```\n\n"
         + render_question("summary", SUMMARY, SUMMARY_TESTS)
         + render_question("ranking", RANKING, RANKING_TESTS)
         + render_question("shelf", SHELF, SHELF_TESTS)
+        + render_question("fields", "text_fields = {'genre', 'pace'}  # SOLUTION", FIELDS_TESTS)
     )
     invoke_neuronlab("build", LAB, cwd=course)
     return Release(course, LAB)
@@ -182,9 +223,25 @@ def test_right_answers_pass_and_each_wrong_one_fails_its_own_question_alone(lend
     assert {name: get_failed_questions(result) for name, result in results.items()} == {
         answer.name: set() if answer.right else {answer.question} for answer in answers
     }
-    public_case, hidden_case = results["text_wrong"].questions[0].cases
+    public_case, hidden_case, _ = results["text_wrong"].questions[0].cases
     assert "in row 'art', column 'pace', is 'QUICK', but should be 'quick'" in public_case.feedback
-    assert hidden_case.hint == "The labels are right, but not every value."
+    assert hidden_case.hint.endswith("The text differs only in upper and lower case.")
+    assert "no column or row" in results["unknown_column"].questions[0].cases[1].hint
+    assert "under `.str`" in results["text_method"].questions[0].cases[1].hint
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "advice"),
+    [
+        (', methods_of="Shelf"', "", "To replace the method `lend`"),
+        ("def lend", "def lendd", "no `lendd` to replace. Did you mean lend?"),
+    ],
+)
+def test_a_mistake_that_replaces_no_method_is_refused(lending, tmp_path, old, new, advice):
+    course = shutil.copytree(lending.bundle.parents[2], tmp_path / "course")
+    replace_in_file(course / f"solutions/mistakes/{LAB}.py", old, new)
+    refusal = invoke_neuronlab("build", LAB, "--question", "shelf", cwd=course, code=1).stderr
+    assert advice in refusal
 
 
 def test_the_handout_holds_no_working_version(lending):
