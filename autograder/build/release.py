@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
-from filelock import FileLock
 
 from autograder.backends.selection import Backend
 from autograder.build.bundle import BundleContents
@@ -48,18 +47,17 @@ def build_lab(backend: Backend, lab: str, dist: Path, data_source: Path | None, 
         # Every file is whole on the destination's file system before the first is replaced.
         pending = dist / CACHE_DIRECTORY_NAME / lab
         pending.mkdir(parents=True, exist_ok=True)
-        with FileLock(pending / ".lock"):  # another build of this lab may be running
-            write_zip(pending / HANDOUT_NAME, handout)
-            write_zip(pending / BUNDLE_NAME, contents.collect_files(outcome.catalogue))
-            shutil.copyfile(staged.directory / SOLVED_NAME, pending / SOLVED_NAME)
-            (pending / MANIFEST_NAME).write_bytes(msgspec.json.encode(staged.manifest))
-            record_seed_use(course, staged.reference["seed.txt"].decode(), warn)
-            (dist / lab).mkdir(exist_ok=True)
-            (dist / lab / MANIFEST_NAME).unlink(missing_ok=True)
-            for name in (HANDOUT_NAME, BUNDLE_NAME, SOLVED_NAME, MANIFEST_NAME):
-                (pending / name).replace(dist / lab / name)
-            if course.editable:
-                _update_course_copies(course, contents, generated)
+        write_zip(pending / HANDOUT_NAME, handout)
+        write_zip(pending / BUNDLE_NAME, contents.collect_files(outcome.catalogue))
+        shutil.copyfile(staged.directory / SOLVED_NAME, pending / SOLVED_NAME)
+        (pending / MANIFEST_NAME).write_bytes(msgspec.json.encode(staged.manifest))
+        record_seed_use(course, staged.reference["seed.txt"].decode(), warn)
+        (dist / lab).mkdir(exist_ok=True)
+        (dist / lab / MANIFEST_NAME).unlink(missing_ok=True)
+        for name in (HANDOUT_NAME, BUNDLE_NAME, SOLVED_NAME, MANIFEST_NAME):
+            (pending / name).replace(dist / lab / name)
+        if course.editable:
+            _update_course_copies(course, contents, generated)
     for note in _describe_other_questions(contents.info):
         warn(note)
     total = contents.info.max_score

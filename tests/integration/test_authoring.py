@@ -7,11 +7,10 @@ from pathlib import Path
 
 import jupytext
 import pytest
-from filelock import FileLock, Timeout
+from filelock import FileLock
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from autograder.backends.client import ServiceSession
-from autograder.build.files import write_zip
 from autograder.build.manifest import is_build_current
 from autograder.course.config import read_settings
 from autograder.course.paths import COURSE_DIRECTORIES, SEED_PATH, Course
@@ -172,22 +171,6 @@ def test_extra_blank_lines_between_blocks_change_nothing(new_course):
     master.write_text(master.read_text().replace("```\n\n```", "```\n\n\n\n\n```"))
     invoke_neuronlab("build", "ranges")
     assert Release(new_course, "ranges").blank == before
-
-
-def test_a_build_locks_the_labs_files_while_it_writes_them(new_course, monkeypatch):
-    lock, lock_states = FileLock(new_course / "dist/.cache/ranges/.lock", timeout=0), []
-
-    def record_lock_state(*arguments):
-        try:
-            with lock:
-                lock_states.append("free")
-        except Timeout:
-            lock_states.append("held")
-        write_zip(*arguments)
-
-    monkeypatch.setattr("autograder.build.release.write_zip", record_lock_state)
-    invoke_neuronlab("build", "ranges")
-    assert set(lock_states) == {"held"}
 
 
 FOREIGN_CELLS = {
