@@ -134,8 +134,7 @@ def run_comment(
 @author_option
 def run_undo(directory: Path, numbers: tuple[int, ...], author: str) -> None:
     """Undo decisions, by the numbers that `neuronlab history` shows."""
-    outcome = _apply_change(directory, decide.undo_decisions, numbers, author=author)
-    print_message("Undone." if outcome.numbers else "That was already undone.")
+    _apply_change(directory, decide.undo_decisions, numbers, author=author)
 
 
 @click.command("rename")

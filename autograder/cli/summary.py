@@ -46,6 +46,8 @@ def print_class_summary(summary: GradeSummary) -> None:
     waiting_rows = [row for row in rows if row.student.status == "unassigned"]
     if keys := [row.key for row in waiting_rows if row.status != "excused"]:
         print_message(f"Not assigned to a student ({len(keys)}): {format_keys(keys)}")
+    for text in sorted({f.text for row in rows for f in row.flags if f.kind == "rename"}):
+        print_message(text)
     if kept_count := sum(bool(row.kept_points) for row in rows):
         print_message(f"Keeping a higher score from before a regrade: {kept_count}.")
     if flagged_count := sum(bool(row.flags) and row.automatic_score is not None for row in rows):
@@ -53,10 +55,18 @@ def print_class_summary(summary: GradeSummary) -> None:
 
 
 def _print_unscored_rows(rows: list[Row]) -> None:
-    if missing_keys := [row.key for row in rows if row.status == "missing"]:
+    if missing_keys := [
+        row.key for row in rows if row.status == "missing" and not row.attempt_count
+    ]:
         listed_keys = ", ".join(missing_keys[:MAX_LISTED_STUDENT_COUNT])
         ellipsis = ", ..." if len(missing_keys) > MAX_LISTED_STUDENT_COUNT else ""
         print_message(f"No submission ({len(missing_keys)}): {listed_keys}{ellipsis}")
+    active_rows = [row for row in rows if row.status not in ("excused", "dropped")]
+    if keys := [row.key for row in active_rows if row.closed_attempt_ids]:
+        print_message(
+            f"Submitted after the lab closed, which counts only with `neuronlab extend` "
+            f"({len(keys)}): {format_keys(keys)}"
+        )
     if incomplete_rows := [row for row in rows if row.status == "incomplete"]:
         questions = dict.fromkeys(
             name for row in incomplete_rows for name in row.unmarked_questions
@@ -86,6 +96,9 @@ def print_changes(changes: list[RowChange], lab: str = "") -> None:
 
 
 def _format_change(old_row: Row, row: Row) -> str:
+    old_total, total = (format_score(item.score) or item.status for item in (old_row, row))
+    if {old_row.status, row.status} & {"dropped", "excused"} and old_total != total:
+        return f"{old_total} -> {total}"
     old_scores, scores = old_row.question_scores, row.question_scores
     parts = [
         (name, old_scores.get(name), scores.get(name))
@@ -97,7 +110,6 @@ def _format_change(old_row: Row, row: Row) -> str:
         for name, old, new in parts
         if old != new
     )
-    old_total, total = (format_score(item.score) or item.status for item in (old_row, row))
     return f"{old_total} -> {total}" + (f" ({details})" if details else "")
 
 

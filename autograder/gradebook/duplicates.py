@@ -1,5 +1,7 @@
 """Find the pairs of students who may be one person, so that both are flagged."""
 
+import re
+
 from sqlalchemy import delete, insert, select
 from sqlalchemy.orm import Session
 
@@ -29,6 +31,7 @@ def update_possible_duplicates(session: Session) -> set[int]:
             .where(schema.Student.conflict != "", schema.Identifier.kind == "sid")
         ).all()
     )
+    enrolled_ids = {student.id for student in students.values() if student.status == "enrolled"}
     pairs = set()
     for student in students.values():
         if student.status == "enrolled" or not lab_ids[student.id]:
@@ -37,6 +40,9 @@ def update_possible_duplicates(session: Session) -> set[int]:
         login_ids = index.find_by_login(
             Person(sid=typed_ids.get(student.id, person.sid), alias=person.alias)
         )
+        if student.status == "unassigned":  # a file name may contain an id, as in hw1_s1042
+            for word in re.findall(r"[^\W_]{2,}", person.alias):
+                login_ids |= index.find_by_login(Person(sid=word)) & enrolled_ids
         candidate_ids = [
             other_id
             for other_id in sorted((login_ids | index.find_by_name(person)) - {student.id})

@@ -68,7 +68,7 @@ def create_row_flags(
         *_generate_time_flags(row, inputs),
         *_generate_attempt_flags(row, candidates, inputs),
         *_generate_identity_flags(row, duplicate_keys),
-        *_generate_decision_flags(row, inputs),
+        *dict.fromkeys(_generate_decision_flags(row, inputs)),
         *_generate_export_flags(row, inputs, context),
     ]
 
@@ -197,9 +197,10 @@ def _generate_decision_flags(row: Row, inputs: RowInputs) -> Iterator[Flag]:
         )
         if is_orphaned(decision, inputs):
             yield Flag(
-                "decision",
-                f"{subject} is waiting: the lab no longer has that question. If it has a new "
-                f"name, run `neuronlab rename DIR {decision.question} NAME`.",
+                "rename",
+                f"Decisions on `{decision.question}` are waiting: the lab no longer has that "
+                "question. If it has a new name, run "
+                f"`neuronlab rename DIR {decision.question} NAME`.",
             )
         elif decision.kind == "score_edit":
             command = format_override_command(

@@ -26,7 +26,8 @@ FlagKind = Literal[
     "student_id",  # the id typed in the notebook is shared, or is not the platform's
     "attempt",  # another attempt may be the one that should count
     "late",  # lateness cannot be computed, or the time is outside the lab's dates
-    "decision",  # the answer, the points or the question changed under a decision
+    "decision",  # the answer or the points changed under a decision
+    "rename",  # a decision is about a question that the lab no longer has
     "export",  # the score is not in the platform's gradebook file
 ]
 

@@ -108,6 +108,8 @@ class Registry:
     ) -> bool:
         """Add those of a kind that the student lacks, or all. Returns whether there was one."""
         known = asdict(self.get_person(student))
+        if person.sid and known["sid"].lstrip("0") == person.sid:  # a spreadsheet strips zeros
+            person = replace(person, sid=known["sid"])
         values = {
             kind: value
             for kind, value in asdict(person).items()

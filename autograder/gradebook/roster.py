@@ -21,6 +21,7 @@ class RosterSummary:
     dropped_keys: list[str]
     restored_keys: list[str]
     is_another_class: bool  # most of those who were enrolled are gone
+    cross_section_groups: list[str]  # names of the groups with students of several sections
 
 
 def apply_roster(
@@ -63,7 +64,16 @@ def apply_roster(
         dropped_keys=[student.key for student in dropped],
         restored_keys=[s.key for s in listed if old_statuses.get(s.id) == "dropped"],
         is_another_class=len(dropped) > max(1, list(old_statuses.values()).count("enrolled") / 2),
+        cross_section_groups=_list_cross_section_groups(entries),
     )
+
+
+def _list_cross_section_groups(entries: list[RosterEntry]) -> list[str]:
+    sections = defaultdict(set)
+    for entry in entries:
+        for lab, group in entry.list_memberships() if entry.section else ():
+            sections[lab, group].add(entry.section)
+    return sorted({group for (_, group), names in sections.items() if len(names) > 1})
 
 
 def reconcile_with_roster(registry: Registry) -> None:

@@ -241,7 +241,12 @@ def _save_rows(
             changes.append(RowChange(labs[lab_id].lab.name, old_row, row))
         records = history[student_id, lab_id]
         if not (records and has_equal_scores(records[-1], row)):
-            is_regrade = is_grading_run and old_row and is_regraded(old_row, row)
+            is_regrade = (
+                is_grading_run
+                and old_row
+                and is_regraded(old_row, row)
+                and not _is_slip_day_change(old_row, row)
+            )
             values |= {"recorded_at": now, "question_scores": row.question_scores}
             score_changes.append(values | {"cause": REGRADE_CAUSE if is_regrade else cause})
     connection = session.connection()
@@ -249,6 +254,12 @@ def _save_rows(
     if score_changes:
         connection.execute(insert(schema.ScoreChange), score_changes)
     return changes
+
+
+def _is_slip_day_change(old_row: Row, row: Row) -> bool:
+    """Whether only the available slip days changed, as after a late upload to an earlier lab."""
+    is_equal = (old_row.question_scores, old_row.late_days) == (row.question_scores, row.late_days)
+    return is_equal and old_row.slip_days_used != row.slip_days_used
 
 
 def is_regraded(old_row: Row, row: Row) -> bool:

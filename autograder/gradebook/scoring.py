@@ -215,11 +215,18 @@ def _get_points(decision: Decision, inputs: RowInputs) -> float:
 
 
 def _limit_kept_scores(decision: Decision, inputs: RowInputs) -> dict[str, float]:
-    """A kept result never exceeds what the lab's automatic questions are now worth."""
-    lab = inputs.settings.lab
-    limit = math.fsum(p for name, p in lab.points.items() if name not in lab.manual_questions)
-    ratio = min(1, limit / (math.fsum(decision.kept_scores.values()) or 1))
-    return {name: points * ratio for name, points in decision.kept_scores.items()}
+    """Cap kept points at the automatic questions' maximum, separately for extra credit."""
+    lab, extra_names = inputs.settings.lab, inputs.settings.policy.extra_credit
+    maxima = {name: p for name, p in lab.points.items() if name not in lab.manual_questions}
+
+    def compute_ratio(is_extra_credit: bool) -> float:
+        limit, kept_total = (
+            math.fsum(p for name, p in scores.items() if (name in extra_names) == is_extra_credit)
+            for scores in (maxima, decision.kept_scores)
+        )
+        return min(1, limit / (kept_total or 1))
+
+    return {n: p * compute_ratio(n in extra_names) for n, p in decision.kept_scores.items()}
 
 
 def _add_lateness(row: Row, inputs: RowInputs, slip_days: int) -> Row:

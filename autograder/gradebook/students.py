@@ -91,16 +91,17 @@ def get_student(session: Session, key: str) -> Student:
     if student_id := find_student_id(session, key):
         return load_students(session, [student_id])[student_id]
     query = normalize_text(key)
-    keys_by_text = {
-        normalize_text(text): student.key
+    labels_by_text = {
+        normalize_text(text): repr(student.key) + (f" ({name})" if name else "")
         for student in load_students(session).values()
-        for text in (student.person.name, student.person.email, student.key)
+        for name in [student.person.name]
+        for text in (name, student.person.email, student.key)
         if text
     }
-    texts = [text for text in keys_by_text if query in text]
-    texts += difflib.get_close_matches(query, keys_by_text, SUGGESTION_COUNT, cutoff=0)
-    nearest_keys = list(dict.fromkeys(keys_by_text[text] for text in texts))[:SUGGESTION_COUNT]
-    nearest = f" Nearest: {', '.join(map(repr, nearest_keys))}." if nearest_keys else ""
+    texts = [text for text in labels_by_text if query in text]
+    texts += difflib.get_close_matches(query, labels_by_text, SUGGESTION_COUNT, cutoff=0)
+    labels = list(dict.fromkeys(labels_by_text[text] for text in texts))[:SUGGESTION_COUNT]
+    nearest = f" Nearest: {', '.join(labels)}." if labels else ""
     raise UserError(f"No student {key!r}.{nearest}")
 
 

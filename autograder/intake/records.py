@@ -37,6 +37,11 @@ class RosterEntry(Struct, frozen=True):
     groups: list[str] = []  # from a group column that names no lab
     lab_groups: dict[str, str] = {}  # by lab; "" is no group
 
+    def list_memberships(self) -> list[tuple[str, str]]:
+        """A student's pairs of lab name ("" for every lab) and group name. Staff have none."""
+        pairs = [*(("", group) for group in self.groups), *self.lab_groups.items()]
+        return [(lab, group) for lab, group in pairs if group and self.role == "student"]
+
     def get_groups(self, lab_name: str) -> list[str]:
         if lab_name in self.lab_groups:
             return list(filter(None, [self.lab_groups[lab_name]]))

@@ -135,7 +135,7 @@ def render_feedback_page(detail: StudentDetail, *, is_shared: bool = False) -> b
     regrades = [
         (before, after)
         for before, after in itertools.pairwise(detail.history)
-        if after.cause == REGRADE_CAUSE
+        if after.cause == REGRADE_CAUSE and before.score != after.score
     ]
     automatic_scores = {question.name: question.score for question in questions}
     scores = automatic_scores if is_shared else detail.row.question_scores

@@ -181,7 +181,15 @@ def extend_due_date(
                 f"The extension to {due!r} is {relation} the lab's deadline, "
                 f"{format_time(deadline, policy.timezone)}. Check its date and year."
             )
-        return subject.add_decision("extension", author, reason, due=time)
+        outcome = subject.add_decision("extension", author, reason, due=time)
+        closed_ids = Subject.load(gradebook, session, key).row.closed_attempt_ids
+    outcome.notes.extend(
+        f"Attempt {number} does not count: it arrived after the extension, at "
+        f"{format_time(attempt.submitted_at, policy.timezone)}."
+        for number, attempt in enumerate(subject.inputs.attempts, 1)
+        if attempt.id in closed_ids and attempt.submitted_at
+    )
+    return outcome
 
 
 def excuse_student(gradebook: Gradebook, key: str, *, reason: str, author: str) -> Outcome:
@@ -259,6 +267,7 @@ def undo_decisions(gradebook: Gradebook, numbers: Iterable[int], *, author: str)
     validate_text("author", author)
     with gradebook.transaction() as session:
         undone, student_ids = [], set()
+        notes = []
         last_number = session.get_one(schema.Lab, gradebook.lab_id).last_decision_number
         statement = select(schema.Decision).filter_by(lab_id=gradebook.lab_id)
         for number in sorted(set(numbers), reverse=True):
@@ -266,7 +275,10 @@ def undo_decisions(gradebook: Gradebook, numbers: Iterable[int], *, author: str)
             if not (is_valid and (decision := session.scalar(statement.filter_by(number=number)))):
                 valid_range = f"1 to {last_number}" if last_number else "none"
                 raise UserError(f"No decision {number}; {gradebook.lab_name} has {valid_range}.")
-            if not decision.undone_at:
+            if decision.undone_at:
+                notes.append(f"Decision {number} was already undone.")
+            else:
+                notes.append(_describe_undo(session, decision))
                 decision.undone_at, decision.undone_by = get_current_time(), author
                 if decision.kind == "merge":
                     set_merge_target(
@@ -284,7 +296,18 @@ def undo_decisions(gradebook: Gradebook, numbers: Iterable[int], *, author: str)
         else:
             student_ids |= _list_duplicate_ids(session, student_ids)
             changes = refresh_rows(session, cause, student_ids, [gradebook.lab_id])
-    return Outcome([decision.number for decision in undone], changes)
+    return Outcome([decision.number for decision in undone], changes, notes)
+
+
+def _describe_undo(session: Session, decision: schema.Decision) -> str:
+    """Names the students, since each lab has its own decision with this number."""
+    student_ids = [i for i in (decision.student_id, decision.target_student_id) if i]
+    keys = [
+        session.get_one(schema.Student, student_id).key
+        for student_id in student_ids or sorted(_list_owner_ids(session, decision.attempt_id))
+    ]
+    kind = decision.kind.replace("_", " ")
+    return f"Undid decision {decision.number}: {decision.author}'s {kind} for {', '.join(keys)}."
 
 
 def _undo_assignment(session: Session, decision: schema.Decision) -> None:
@@ -317,9 +340,9 @@ def rename_question(gradebook: Gradebook, old_name: str, name: str, *, author: s
             item.name: item for item in session.scalars(statement.order_by(schema.Question.id))
         }
         if not (old_question := removed.get(old_name)):
+            advice = f"Those are: {', '.join(removed)}." if removed else "None is left to rename."
             raise UserError(
-                f"{old_name!r} is not a question that {gradebook.lab_name} used to have. Those "
-                f"are: {', '.join(removed) or 'none'}."
+                f"{old_name!r} is not a question that {gradebook.lab_name} used to have. {advice}"
             )
         rubrics = select(schema.Rubric.id).filter_by(question_id=question_id)
         old_rubrics = select(schema.Rubric.id).filter_by(question_id=old_question.id)

@@ -80,6 +80,11 @@ def describe_roster_changes(summary: RosterSummary) -> list[str]:
     messages += [
         f"{verb} ({len(keys)}): {format_keys(keys)}" for verb, keys in groups.items() if keys
     ]
+    if groups_across_sections := format_keys(summary.cross_section_groups):
+        messages.append(
+            f"Warning: these groups have members in several sections: {groups_across_sections}. "
+            "One upload counts for all members. If each section has its own, rename them."
+        )
     if summary.is_another_class:
         messages.append(
             "Warning: this roster drops most of the class. Give all sections together, which "

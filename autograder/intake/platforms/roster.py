@@ -1,7 +1,9 @@
 """Read the people in a CSV file from any of the platforms, or in a plain one."""
 
+import itertools
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -65,6 +67,8 @@ FORMATTED_INTEGER_PATTERN = re.compile(r"(\d+|[1-9]\d{0,2}(?:[ ,.]\d{3})+)(?:[.,
 PARTICIPANT_PATTERN = re.compile(r"\D*(\d+)")
 LAB_GROUP_COLUMN_PATTERN = re.compile(r"(?:group|team) (?:for )?(.+)|(.+) (?:group|team)")
 
+type GroupMembers = dict[tuple[str, str], set[str]]  # keys, by lab ("" for all) and group name
+
 
 def is_canvas_header(column_names: list[str]) -> bool:
     """Canvas names a student in one column, or in two if the export splits names."""
@@ -127,6 +131,7 @@ def read_roster(paths: Sequence[Path], lab_names: Collection[str] = ()) -> list[
     """The people in all of `paths`. One who is listed twice, as in two sections, is one."""
     key_column_names = {name for field in KEY_FIELDS for name in COLUMN_NAMES[field]}
     entries: dict[str, RosterEntry] = {}
+    groups_by_path: dict[Path, GroupMembers] = {}
     for path in paths:
         table = read_table(path, lambda names: not key_column_names.isdisjoint(names))
         if not table:
@@ -147,9 +152,30 @@ def read_roster(paths: Sequence[Path], lab_names: Collection[str] = ()) -> list[
                     )
                 entry = _combine_entries(other, entry)
             entries[normalize_identifier(key)] = entry
+        groups_by_path[path] = _collect_group_members(table_entries.values())
+    _validate_group_names(groups_by_path)
     if paths and not any(entry.role == "student" for entry in entries.values()):
         raise UserError(f"{', '.join(map(str, paths))} lists no students, only staff.")
     return list(entries.values())
+
+
+def _collect_group_members(entries: Iterable[RosterEntry]) -> GroupMembers:
+    members: GroupMembers = defaultdict(set)
+    for entry in entries:
+        for lab, group in entry.list_memberships():
+            members[lab, group].add(normalize_identifier(get_default_key(entry.person)))
+    return members
+
+
+def _validate_group_names(groups_by_path: dict[Path, GroupMembers]) -> None:
+    """Each section's file may have its own "Team 1", whose upload must not count for the other."""
+    for (path, groups), (other_path, others) in itertools.combinations(groups_by_path.items(), 2):
+        for lab, group in sorted(groups.keys() & others.keys()):
+            if groups[lab, group].isdisjoint(others[lab, group]):
+                raise UserError(
+                    f"{path} and {other_path} each have a group {group!r}, with different members. "
+                    "If they are two groups, rename one. Otherwise list its members in one file."
+                )
 
 
 def _combine_entries(first: RosterEntry, second: RosterEntry) -> RosterEntry:

@@ -93,6 +93,7 @@ def test_decisions_on_a_rewritten_question_wait_for_the_rename_command(course):
     grades = course.grade("a")
     assert get_scores(grades)["s1"] == "incomplete"
     assert "neuronlab rename DIR essay NAME" in get_flags(grades)["s1"]
+    assert grades.stdout.count("neuronlab rename DIR essay NAME") == 1
     assert "Neat" in course.read_feedback("a", "s1")
     assert "Those are: essay" in course.run("rename", "grades/a", "esay", "why", code=1)
     grades = course.decide("rename", "a", "essay", "why")

@@ -216,3 +216,43 @@ def test_a_bad_policy_gets_one_line_and_changes_nothing(enrolled, settings, lab_
     (line,) = enrolled.run("grade", "a", enrolled.write("s2.ipynb", FULL), code=1).splitlines()
     assert value in line
     assert enrolled.read_files() == files
+
+
+def test_kept_points_do_not_become_extra_credit(enrolled):
+    enrolled.configure(a='extra_credit = ["q2"]')
+    enrolled.submit("a", "s1", HALF)
+    enrolled.submit("a", "s2", FULL)
+    enrolled.build("a", {"q1": 20, "q2": 50})
+    grades = enrolled.grade("a", "--keep-higher")
+    assert (grades.get_score("s1"), grades.get_score("s2")) == (20, 70)
+
+
+def test_feedback_mentions_only_a_regrade_that_changed_the_score(enrolled):
+    enrolled.configure(f"{LATE}slip_days = 1", a=DUE, b=f"due = {format_day(10)[:-1]}:00Z")
+    enrolled.submit("b", "s1", FULL, format_day(11))
+    enrolled.submit("b", "s2", FULL, format_day(9))
+    enrolled.submit("a", "s1", FULL, format_day(2))
+    enrolled.build("b", {"q1": 40, "q2": 60})
+    grades = enrolled.grade("b")
+    for key, expected_score in (("s1", 90), ("s2", 100)):
+        assert grades.get_score(key) == expected_score
+        assert "Regraded" not in enrolled.read_feedback("b", key)
+
+
+def test_commands_name_an_attempt_that_arrived_after_closing(enrolled):
+    enrolled.configure(a=f"{DUE}closes = 2027-02-02T12:00:00Z")
+    stdout = enrolled.submit("a", "s1", FULL, format_day(5)).stdout
+    assert "No submission (3): s2, s3, s4" in stdout
+    assert "only with `neuronlab extend` (1): s1" in stdout
+    for day, is_closed in ((4, True), (5, False)):
+        stdout = enrolled.decide("extend", "a", "s1", "--due", format_day(day)).stdout
+        assert ("Attempt 1 does not count" in stdout) == is_closed
+
+
+def test_undo_names_each_decision_and_its_student(enrolled):
+    enrolled.submit("a", "s1", FULL)
+    for key in ("s1", "s2"):
+        enrolled.decide("comment", "a", key, "--text", "Neat", "--author", "tam")
+    enrolled.decide("undo", "a", 1)
+    stdout = enrolled.decide("undo", "a", 1, 2).stdout
+    assert "Undid decision 2: tam's comment for s2.\nDecision 1 was already undone." in stdout

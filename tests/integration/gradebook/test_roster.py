@@ -208,3 +208,30 @@ def test_an_error_in_a_run_does_not_store_its_roster(enrolled):
     error = enrolled.run("grade", "a", upload, "--roster", roster, "--student", "s9", code=1)
     assert error.startswith("Error: No student 's9'.")
     assert enrolled.read_files() == files
+
+
+def test_two_sections_do_not_silently_share_a_group_name(term):
+    header, rows = "sid,section,group\n", ["s1,A,Team 1\n", "s2,B,Team 1\n"]
+    paths = [term.write(f"{index}.csv", header + row) for index, row in enumerate(rows)]
+    assert "0.csv and 1.csv each have a group 'Team 1'" in term.run("roster", *paths, code=1)
+    assert "members in several sections: Team 1." in term.set_roster(header + "".join(rows))
+    assert "several sections" not in term.set_roster(TEAMS)
+
+
+def test_an_id_keeps_its_leading_zeros_after_a_spreadsheet_strips_them(term):
+    for sid in ("104", "00104", "104"):
+        term.set_roster(f"name,sid\nAda Lovel,{sid}\n")
+    assert [row["sid"] for row in term.grade("a", term.write("104.ipynb", FULL)).rows.values()] == [
+        "00104"
+    ]
+
+
+def test_a_file_name_that_contains_an_id_flags_that_student(enrolled):
+    grades = enrolled.submit("a", "hw1_s2", FULL)
+    assert get_scores(grades)["s2"] == "missing"
+    assert "May be the same person as hw1_s2" in get_flags(grades)["s2"]
+
+
+def test_an_unknown_student_error_gives_the_names_of_the_nearest_keys(enrolled):
+    enrolled.submit("a", "s1", FULL)
+    assert "Nearest: 's2' (Bob Stone)" in enrolled.run("history", "grades/a", "Bob Stone", code=1)
