@@ -8,6 +8,7 @@ import socket
 from contextlib import contextmanager
 
 from support import get_visible_text, insert_cells
+from support.service import remove_checks
 
 ESCAPED = "Error: ESCAPED"
 HIDDEN_INPUT = "SMUGGLED"
@@ -159,7 +160,8 @@ def create_lookup_table(course):
 
 
 def create_notebooks(lab1, cells):
-    return {name: insert_cells(lab1.blank, last=[cell]) for name, cell in cells.items()}
+    blank = remove_checks(lab1.blank)  # a run that is cut off at a check would not reach `cell`
+    return {name: insert_cells(blank, last=[cell]) for name, cell in cells.items()}
 
 
 @contextmanager
