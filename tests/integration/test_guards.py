@@ -141,7 +141,7 @@ PROTECTION_REMOVALS = {
         (COMPARISON, MATCH_ARRAY, f"{MATCH_ARRAY}\n            if array.size == 1: return True"),
     ],
     "hidden-input": [
-        ("grader/autograder/judge/grade.py", "safe_feedback if is_private else ", ""),
+        ("grader/autograder/judge/case_results.py", "safe_feedback if is_private else ", ""),
     ],
     "enormous-reply": [(SUPERVISOR, "size > protocol.MAX_MESSAGE_BYTES", "False")],
     "malformed-reply": [RAISE_ON_BAD_MESSAGE],
