@@ -56,7 +56,10 @@ def test_from_a_wheel_the_commands_work_and_every_guard_holds(venv, uid):
     lab1 = assert_commands_work(home, run_installed)
     (packaged,) = venv.glob("lib/*/site-packages/autograder/packaged_course")
     assert not list(packaged.rglob("secret_seed.*"))
-    assert {path.name for path in packaged.glob("student_template/neuronkit/*")} == set(LABS)
+    assert {path.name for path in packaged.glob("student_template/neuronkit/*")} == {
+        *LABS,
+        "shared",
+    }
     assert not list(packaged.parents[1].glob("neuronkit/lab*"))
     secrets = {
         "packaged-solution": packaged / "solutions/lab1_neuron.ipynb",
