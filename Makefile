@@ -8,7 +8,7 @@ INSTALL := $(UV) pip install --quiet --python .venv --compile-bytecode --constra
 COMPILE := $(UV) pip compile --quiet --python .venv --universal --no-annotate \
     --custom-compile-command "make pins"
 
-.PHONY: setup demo test test-system lint bench notebooks pins
+.PHONY: setup demo test test-system test-exhaustive lint bench notebooks pins
 
 setup: $(READY)
 
@@ -34,7 +34,11 @@ test: $(READY)
 
 # Containers, a browser, a cluster, installs and full training. See docs/contributing.md.
 test-system: $(READY)
-	$(BIN)/pytest -m system -n 2 --dist loadgroup --durations 20
+	$(BIN)/pytest -m "system and not exhaustive" -n 2 --dist loadgroup --durations 20
+
+# The slowest system tests on the remaining labs. Run it before a release: CI has no time for it.
+test-exhaustive: $(READY)
+	$(BIN)/pytest -m exhaustive -n 2 --dist loadgroup --durations 20
 
 lint: $(READY)
 	$(BIN)/ruff check .

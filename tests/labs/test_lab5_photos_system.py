@@ -90,6 +90,7 @@ def test_the_solution_trains_on_replacements_despite_global_switches_within_768_
     assert 200 < peak_mb < 768
 
 
+@pytest.mark.exhaustive
 def test_another_design_earns_most_of_the_marks_unflagged(release, tmp_path):
     built = release(LAB)
     grades = built.grade(

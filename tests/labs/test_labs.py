@@ -9,9 +9,9 @@ import pytest
 
 from autograder.course.samples import encode_notebook, get_code_sources, insert_answers
 from support import FAST_LABS, REPOSITORY, get_visible_text, insert_cells, map_cells, write_files
+from support.labs import parametrize_labs
 
-SYSTEM = pytest.mark.system
-EVERY_LAB = pytest.mark.parametrize("lab", [*FAST_LABS, pytest.param("lab5_photos", marks=SYSTEM)])
+EVERY_LAB = parametrize_labs(default=[1, 2, 3, 4, 6], system=[5])
 RELEASED_TOTALS = {
     "lab1_neuron": 100,
     "lab2_xor": 40,
@@ -79,7 +79,7 @@ def test_the_solved_notebooks_of_earlier_releases_keep_full_marks(release, lab, 
         assert "failed" not in grades.read_results(student)["output"]
 
 
-@EVERY_LAB
+@parametrize_labs(default=[1], system=[2, 3, 4, 6])
 def test_stock_otter_gives_the_same_scores(release, lab, tmp_path):
     built = release(lab)
     one_per_question = {mistake.question: mistake for mistake in built.mistakes}
@@ -99,8 +99,7 @@ def test_stock_otter_gives_the_same_scores(release, lab, tmp_path):
         assert otter_scores.keys() == built.info["points"].keys()
 
 
-@SYSTEM
-@pytest.mark.parametrize("lab", [*FAST_LABS, "lab5_photos"])
+@parametrize_labs(system=[1])
 def test_stock_otter_agrees_on_every_catalogued_mistake(release, lab, tmp_path):
     built = release(lab)
     by_question = {}
@@ -161,7 +160,7 @@ def test_invalid_values_earn_nothing_and_never_break_a_test(release, lab, tmp_pa
     assert {name: grades.get_score(name) for name in grades.rows if grades.get_score(name)} == {}
 
 
-@EVERY_LAB
+@parametrize_labs(default=[1], system=[2, 3, 4, 6])
 def test_a_handout_filled_in_and_saved_by_a_real_kernel_gets_full_marks(release, lab, tmp_path):
     built = release(lab)
     directory = built.unzip_handout(tmp_path / "Mes études")

@@ -13,10 +13,11 @@ import pytest
 from playwright.sync_api import expect
 
 from autograder.course.samples import get_code_sources
-from support import LABS, REPOSITORY, run_command, write_files
+from support import REPOSITORY, run_command, write_files
 from support.browser import save_screenshot
 from support.hand_in import BAD_TRAIN, RELU, TRAIN, WRONG_LAYER
 from support.installation import find_unused_port
+from support.labs import parametrize_labs
 
 pytestmark = [pytest.mark.system, pytest.mark.xdist_group("browser")]
 JUPYTERLAB_SETTINGS = {
@@ -174,7 +175,7 @@ def test_a_student_answers_saves_and_reopens_and_the_saved_file_is_graded(
     assert grades.get_score("renamed") == lab1.info["points"]["softmax"]
 
 
-@pytest.mark.parametrize("lab", LABS)
+@parametrize_labs(system=[2])
 def test_the_blank_notebook_runs_with_only_the_handouts_requirements(
     student_venv, page, tmp_path, lab
 ):

@@ -10,8 +10,9 @@ import pytest
 from nbclient import NotebookClient
 
 from neuronkit.drawing import WIDGET_MEDIA_TYPE
-from support import LABS, insert_cells, run_command, write_files
+from support import insert_cells, run_command, write_files
 from support.installation import UV
+from support.labs import parametrize_labs
 
 pytestmark = [pytest.mark.system, pytest.mark.xdist_group("colab")]
 REQUIREMENTS_PATH = Path(__file__).with_name("colab-requirements.txt")
@@ -78,7 +79,7 @@ def get_output_text(cell):
     return "".join(item.get("text") or item.data.get("text/plain", "") for item in cell.outputs)
 
 
-@pytest.mark.parametrize("lab", LABS)
+@parametrize_labs(system=[1, 6])
 def test_the_solved_notebook_runs_and_changes_no_installed_package(
     colab_venv, release, lab, tmp_path, monkeypatch
 ):

@@ -11,7 +11,6 @@ from autograder.backends.container.image import collect_setup_files, ensure_imag
 from autograder.course.samples import generate_class
 from autograder.judge.bundle import Bundle
 from support import (
-    LABS,
     create_zip,
     encode_content,
     guards,
@@ -22,6 +21,7 @@ from support import (
     write_files,
 )
 from support.installation import add_assignment_config, create_new_syntax_notebooks
+from support.labs import parametrize_labs
 
 pytestmark = [pytest.mark.system, pytest.mark.xdist_group("containers")]
 
@@ -147,7 +147,7 @@ def assert_matches_specification(results):
     assert results["score"] == pytest.approx(sum(test.get("score", 0) for test in tests))
 
 
-@pytest.mark.parametrize("lab", LABS)
+@parametrize_labs(system=[1, 5])
 def test_the_solution_gets_full_marks_and_the_blank_none(gradescope, release, lab):
     built = release(lab)
     results = gradescope.grade(built, {"solved": built.solved, "blank": built.blank})

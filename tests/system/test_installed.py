@@ -88,6 +88,7 @@ def test_from_a_wheel_the_commands_work_and_every_guard_holds(venv, uid):
     assert grades.get_score("solved") == lab1.total
 
 
+@pytest.mark.exhaustive
 def test_from_a_git_url_the_demo_works(venv, tmp_path):
     tracked_names = run_command(
         "git", "ls-files", "-co", "--exclude-standard", cwd=REPOSITORY
