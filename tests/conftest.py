@@ -20,6 +20,8 @@ os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PAT
 @pytest.fixture(scope="session")
 def shared(tmp_path_factory):
     """A directory that all of pytest's workers share, so that each lab is built once."""
+    if directory := os.environ.get("NEURONLAB_TEST_BUILDS"):  # also shared with a later run
+        return Path(directory)
     base = tmp_path_factory.getbasetemp()
     return base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
 
