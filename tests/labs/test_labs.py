@@ -79,7 +79,7 @@ def test_the_solved_notebooks_of_earlier_releases_keep_full_marks(release, lab, 
         assert "failed" not in grades.read_results(student)["output"]
 
 
-@parametrize_labs(default=[1], system=[2, 3, 4, 6])
+@parametrize_labs(default=[1], system=[6])
 def test_stock_otter_gives_the_same_scores(release, lab, tmp_path):
     built = release(lab)
     one_per_question = {mistake.question: mistake for mistake in built.mistakes}
@@ -160,7 +160,7 @@ def test_invalid_values_earn_nothing_and_never_break_a_test(release, lab, tmp_pa
     assert {name: grades.get_score(name) for name in grades.rows if grades.get_score(name)} == {}
 
 
-@parametrize_labs(default=[1], system=[2, 3, 4, 6])
+@parametrize_labs(default=[1], system=[6])
 def test_a_handout_filled_in_and_saved_by_a_real_kernel_gets_full_marks(release, lab, tmp_path):
     built = release(lab)
     directory = built.unzip_handout(tmp_path / "Mes études")

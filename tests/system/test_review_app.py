@@ -132,6 +132,7 @@ def test_each_change_reaches_the_exports_and_survives_a_restart(lab1, page, tmp_
     assert errors == []
 
 
+@pytest.mark.exhaustive
 def test_under_one_percent_of_a_class_with_no_copying_is_listed_as_similar(lab1, tmp_path):
     notebooks = generate_class(lab1.solved, lab1.catalogue, 300, 0.4, random.Random(5))
     grades = lab1.grade(tmp_path, {f"{name}.ipynb": notebook for name, notebook in notebooks})
