@@ -10,6 +10,7 @@ import pytest
 from autograder.course.samples import encode_notebook, get_code_sources, insert_answers
 from support import FAST_LABS, REPOSITORY, get_visible_text, insert_cells, map_cells, write_files
 from support.labs import parametrize_labs
+from support.service import remove_checks
 
 EVERY_LAB = parametrize_labs(default=[1, 2, 3, 4, 6], system=[5])
 RELEASED_TOTALS = {
@@ -154,7 +155,7 @@ def test_invalid_values_earn_nothing_and_never_break_a_test(release, lab, tmp_pa
             "function": f"{' = '.join(names)} = lambda *args, **options: {value}",
             "reply": forged_reply,
         }.items():
-            notebook = insert_cells(built.blank, last=["student_id = 'x'", cell])
+            notebook = insert_cells(remove_checks(built.blank), last=["student_id = 'x'", cell])
             files[f"{kind}-{number}.ipynb"] = notebook
     grades = built.grade(tmp_path, files)
     assert {name: grades.get_score(name) for name in grades.rows if grades.get_score(name)} == {}
