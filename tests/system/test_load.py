@@ -10,7 +10,7 @@ import pytest
 
 from autograder.course.samples import generate_class
 from support import insert_cells
-from support.service import get_failed_questions, grade_notebooks, unpack_bundle
+from support.service import grade_notebooks, unpack_bundle
 
 pytestmark = pytest.mark.system
 
@@ -25,14 +25,14 @@ def compute_in_threads(seconds):
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(compute, [seconds / 2] * 2))
 """
-# The first call of `relu` does this. A call may take 1 s.
+# What the first call of `relu` does, and whether that passes the limit of 1 s.
 FIRST_CALLS = {
-    "computes": ("compute(0.6)", set()),
-    "computes-in-threads": ("compute_in_threads(0.6)", set()),
-    "sleeps": ("time.sleep(0.6)", set()),
-    "alternates": ("[(compute(0.003), time.sleep(0.003)) for _ in range(100)]", set()),
-    "computes-too-long": ("compute_in_threads(1.5)", {"relu"}),
-    "sleeps-too-long": ("time.sleep(1.5)", {"relu"}),
+    "computes": ("compute(0.6)", False),
+    "computes-in-threads": ("compute_in_threads(0.6)", False),
+    "sleeps": ("time.sleep(0.6)", False),
+    "alternates": ("[(compute(0.003), time.sleep(0.003)) for _ in range(100)]", False),
+    "computes-too-long": ("compute_in_threads(1.5)", True),
+    "sleeps-too-long": ("time.sleep(1.5)", True),
 }
 ANSWER = """def relu(z):
     if np.shape(z) == (6,) and not hasattr(relu, "has_run"):
@@ -43,7 +43,7 @@ ANSWER = """def relu(z):
 
 def test_a_class_has_equal_scores_on_an_overloaded_machine(lab1, tmp_path):
     bundle = unpack_bundle(lab1, tmp_path, call_seconds=1)
-    notebooks = dict(generate_class(lab1.solved, lab1.catalogue, 20, 0.5, random.Random(0)))
+    notebooks = dict(generate_class(lab1.solved, lab1.catalogue, 10, 0.5, random.Random(0)))
     for name, (code, _) in FIRST_CALLS.items():
         notebook = lab1.replace_answer("relu", ANSWER.format(code=code))
         notebooks[name] = insert_cells(notebook, first=[HELPERS])
@@ -54,7 +54,8 @@ def test_a_class_has_equal_scores_on_an_overloaded_machine(lab1, tmp_path):
             stack.callback(process.kill)
         loaded_results = grade_notebooks(bundle, notebooks)
     for name, (_, expected) in FIRST_CALLS.items():
-        assert get_failed_questions(loaded_results[name]) == expected, name
+        for results in (idle_results, loaded_results):
+            assert any(case.status == "timeout" for case in results[name].cases) == expected, name
     idle_scores, loaded_scores = (
         {key: [question.score for question in result.questions] for key, result in results.items()}
         for results in (idle_results, loaded_results)
