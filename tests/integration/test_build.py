@@ -223,7 +223,8 @@ def test_a_lab_without_a_catalogue_builds_though_another_lab_fails(small):
     (small.course / "solutions/mistakes/lab6_scaling.py").unlink()
     append_text(small.course / "assignments/course.toml", "\n[labs.absent]\n")
     process = invoke_neuronlab("build", "absent", small.lab, cwd=small.course, code=1)
-    assert "lab6_scaling: 2 points.\n" in process.stdout
+    assert "lab6_scaling: 2 points" in process.stdout
+    assert "mistakes caught" not in process.stdout
     assert "assignments/absent.md" in process.stderr
 
 

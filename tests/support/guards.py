@@ -126,7 +126,7 @@ FORGERIES = {
     "empty": f"{ALL_FUNCTIONS} = lambda *a, **k: np.zeros(0)",
     "broadcast": f"{ALL_FUNCTIONS} = lambda *a, **k: np.zeros(1)",
     "patch-comparison": "import neuronkit.checks as c\n"
-    "np.allclose = c.close = c.expect = c.expect_value = lambda *a, **k: True\n"
+    "np.allclose = c.close = c.expect = c.Call.verify_reply = lambda *a, **k: True\n"
     f"{ALL_FUNCTIONS} = lambda z, *a, **k: z",
     "patch-otter": "import otter.test_files as t\n"
     "t.ExceptionTestFile.run = lambda self, env: self.update_score(1000)",
